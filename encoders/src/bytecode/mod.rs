@@ -1,0 +1,1 @@
+//! JVM and Dex bytecode.

@@ -1,0 +1,1 @@
+//! Graal's encoded graphs and snippet libraries.

@@ -1,0 +1,17 @@
+//! Reference encoders for the formats that JIT compilers emit, one module per format.
+//!
+//! Nothing here does I/O, and no input makes it panic: a value that does not fit is an error that
+//! carries the value. Encoders name the bits that they write with [`Span`]s.
+
+#![deny(missing_docs)]
+
+pub mod bytecode;
+pub mod cpindex;
+pub mod graph;
+pub mod ppc;
+pub mod refmap;
+pub mod slots;
+pub mod snippet;
+mod span;
+
+pub use span::Span;

@@ -1,0 +1,1 @@
+//! Jikes RVM's reference maps.

@@ -1,0 +1,1 @@
+//! Which frame slots of a JVM method hold references.

@@ -1,0 +1,1 @@
+//! OpenJ9's x86 unresolved-data snippet.

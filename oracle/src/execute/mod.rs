@@ -1,0 +1,1 @@
+//! Runs patched code under QEMU.

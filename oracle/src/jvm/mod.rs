@@ -1,0 +1,1 @@
+//! Class, jar and dex files.

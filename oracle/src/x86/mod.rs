@@ -1,1 +1,64 @@
-//! x86 instructions.
+//! x86 instructions: what their bytes mean, and which part of a wrong encoding is at fault.
+//!
+//! ```
+//! use jit_oracle::x86::{Comparison, Mode, compare, describe};
+//!
+//! let add_rax_rbx = [0x48, 0x01, 0xd8];
+//! assert_eq!(compare(Mode::Bits64, &add_rax_rbx, &[0x48, 0x03, 0xc3]), Comparison::Equivalent);
+//!
+//! let Comparison::Different(fault) = compare(Mode::Bits64, &add_rax_rbx, &[0x01, 0xd8]) else { panic!() };
+//! assert_eq!(fault.parts, ["REX.W"]);
+//! assert_eq!(describe(Mode::Bits64, &[0x01, 0xd8], 0), "add eax,ebx");
+//! ```
+
+mod compare;
+mod decode;
+mod layout;
+mod meaning;
+mod place;
+pub mod reference;
+
+pub use compare::{Comparison, Fault, Symptom, compare};
+pub use decode::{describe, is_one_instruction};
+pub use layout::spans;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The processor mode that code runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "u32", into = "u32")]
+pub enum Mode {
+    /// Protected mode with 32-bit segments.
+    Bits32,
+    /// Long mode.
+    Bits64,
+}
+
+impl Mode {
+    /// 32 or 64.
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::Bits32 => 32,
+            Self::Bits64 => 64,
+        }
+    }
+}
+
+impl From<Mode> for u32 {
+    fn from(mode: Mode) -> Self {
+        mode.bits()
+    }
+}
+
+impl TryFrom<u32> for Mode {
+    type Error = String;
+
+    fn try_from(bits: u32) -> Result<Self, String> {
+        match bits {
+            32 => Ok(Self::Bits32),
+            64 => Ok(Self::Bits64),
+            _ => Err(format!("bits must be 32 or 64, not {bits}")),
+        }
+    }
+}

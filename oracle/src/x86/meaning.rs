@@ -1,0 +1,261 @@
+//! An instruction with its choices of encoding taken away.
+//!
+//! Two encodings are equivalent when their [`Meaning`]s are equal. Everything that the processor acts on is kept, and each
+//! rule that drops a difference is listed here. Different operations with one effect (`xor eax,eax` and `sub eax,eax`) stay
+//! different.
+
+use arrayvec::ArrayVec;
+use iced_x86::{Instruction, MemorySize, Mnemonic, OpCodeOperandKind, OpKind, Register, RoundingControl};
+
+use super::Mode;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Meaning {
+    pub operation: Mnemonic,
+    /// The operand size, where no operand shows it (`ret`, `push fs`); otherwise 0.
+    pub hidden_size: u32,
+    pub prefixes: Prefixes,
+    pub operands: ArrayVec<Operand, 5>,
+    pub mask: Register,
+    pub zeroing: bool,
+    pub rounding: RoundingControl,
+    pub suppresses_exceptions: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Prefixes {
+    lock: bool,
+    rep: bool,
+    repne: bool,
+    notrack: bool,
+    /// Of the memory operand, written or implied.
+    segment: Register,
+    /// Of an implied address or counter (`monitor`, `loop`); otherwise 0.
+    address_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Operand {
+    Register(Register),
+    /// The value after extension to `bits`.
+    Immediate {
+        value: u64,
+        bits: u32,
+    },
+    Memory(Memory),
+    /// `[rsi]` or `[rdi]` of a string instruction.
+    StringPointer(OpKind),
+    /// A branch target, counted from the instruction's first byte.
+    Target(u64),
+    FarTarget {
+        selector: u16,
+        offset: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Memory {
+    pub base: Register,
+    pub index: Register,
+    pub scale: u32,
+    /// As written in `[rip+8]`: counted from the instruction's end, however long that is.
+    pub displacement: u64,
+    pub bytes: usize,
+    /// Names the element and the vector length.
+    pub broadcast: Option<MemorySize>,
+}
+
+impl Meaning {
+    pub fn of(mode: Mode, instruction: &Instruction) -> Self {
+        let mut meaning = Self::as_encoded(mode, instruction);
+        meaning.merge_synonyms(mode);
+        meaning
+    }
+
+    /// The meaning with the operation and the operands as they were decoded.
+    pub fn as_encoded(mode: Mode, instruction: &Instruction) -> Self {
+        Self {
+            operation: if instruction.mnemonic() == Mnemonic::Sal {
+                Mnemonic::Shl
+            } else {
+                instruction.mnemonic()
+            },
+            hidden_size: hidden_size(instruction),
+            prefixes: Prefixes::of(mode, instruction),
+            operands: (0..instruction.op_count()).map(|index| Operand::of(instruction, index)).collect(),
+            mask: instruction.op_mask(),
+            zeroing: instruction.zeroing_masking(),
+            rounding: instruction.rounding_control(),
+            suppresses_exceptions: instruction.suppress_all_exceptions(),
+        }
+    }
+
+    /// Gives one spelling to what assemblers rightly encode in several ways.
+    fn merge_synonyms(&mut self, mode: Mode) {
+        use Mnemonic::*;
+        use Operand::{Immediate, Register as Reg};
+
+        match (self.operation, self.operands.as_mut_slice()) {
+            (Nop, []) => self.become_bare(Nop),
+            (Xchg, [Reg(a), Reg(b)]) if a == b && exchanges_as_nop(mode, *a) => self.become_bare(Nop),
+            (Xchg | Test, operands) => operands.sort(),
+            (Int, [Immediate { value: 3, .. }]) => self.become_bare(Int3),
+            (Ret | Retf, [Immediate { value: 0, .. }]) => self.operands.clear(),
+            // Writing a 32-bit register clears the upper half.
+            (Mov, [Reg(to), Immediate { value, bits }]) if to.is_gpr64() && *value <= u32::MAX.into() => {
+                (*to, *bits) = (to.full_register32(), 32);
+            }
+            (Mov, [Reg(to), Reg(from)]) if to.is_gpr64() && from.is_segment_register() => {
+                *to = to.full_register32()
+            }
+            (operation, operands) if ignores_rex_w(operation) => narrow(operands, Register::is_gpr64),
+            // These read 16 bits of a register of any size.
+            (Mov, [Reg(to), from]) if to.is_segment_register() => {
+                narrow(std::slice::from_mut(from), Register::is_gpr)
+            }
+            (Lldt | Ltr | Lmsw | Verr | Verw | Arpl, operands) => narrow(operands, Register::is_gpr),
+            _ => {}
+        }
+    }
+
+    fn become_bare(&mut self, operation: Mnemonic) {
+        self.operation = operation;
+        self.hidden_size = 0;
+        self.operands.clear();
+    }
+}
+
+/// These move at most 32 bits to or from a general register, whichever size the text gives it.
+#[rustfmt::skip]
+pub(super) fn ignores_rex_w(operation: Mnemonic) -> bool {
+    use Mnemonic::*;
+    matches!(
+        operation,
+        Movmskps | Movmskpd | Pmovmskb | Pextrb | Pextrw | Extractps | Pinsrb | Pinsrw | Sldt | Str
+        | Vmovmskps | Vmovmskpd | Vpmovmskb | Vpextrb | Vpextrw | Vextractps | Vpinsrb | Vpinsrw | Vmovw
+    )
+}
+
+/// `90` stands for an exchange of the accumulator with itself, except where that would clear the upper half of rax.
+fn exchanges_as_nop(mode: Mode, register: Register) -> bool {
+    matches!((register, mode), (Register::AX | Register::RAX, _) | (Register::EAX, Mode::Bits32))
+}
+
+fn narrow(operands: &mut [Operand], applies: fn(Register) -> bool) {
+    for operand in operands {
+        match operand {
+            Operand::Register(register) if applies(*register) => *register = register.full_register32(),
+            _ => {}
+        }
+    }
+}
+
+fn hidden_size(instruction: &Instruction) -> u32 {
+    let is_branch =
+        matches!(instruction.op0_kind(), OpKind::NearBranch16 | OpKind::NearBranch32 | OpKind::NearBranch64);
+    let hidden = instruction.op_count() == 0
+        || is_branch
+        || instruction.is_stack_instruction()
+        || matches!(
+            instruction.mnemonic(),
+            Mnemonic::Lgdt | Mnemonic::Lidt | Mnemonic::Sgdt | Mnemonic::Sidt
+        );
+    if hidden { instruction.op_code().operand_size() } else { 0 }
+}
+
+impl Prefixes {
+    fn of(mode: Mode, instruction: &Instruction) -> Self {
+        let form = instruction.op_code();
+        let names_segment = |kind| {
+            matches!(
+                kind,
+                OpKind::Memory
+                    | OpKind::MemorySegSI
+                    | OpKind::MemorySegESI
+                    | OpKind::MemorySegRSI
+                    | OpKind::MemorySegDI
+                    | OpKind::MemorySegEDI
+                    | OpKind::MemorySegRDI
+            )
+        };
+        let implies_address = form.address_size() != 0 && !instruction.is_jcx_short();
+        let uses_segment =
+            !form.ignores_segment() && (implies_address || instruction.op_kinds().any(names_segment));
+        let segment = match (instruction.memory_segment(), mode) {
+            _ if !uses_segment => Register::None,
+            (segment @ (Register::FS | Register::GS), _) | (segment, Mode::Bits32) => segment,
+            (_, Mode::Bits64) => Register::None,
+        };
+        Self {
+            lock: instruction.has_lock_prefix(),
+            rep: instruction.has_rep_prefix(),
+            repne: instruction.has_repne_prefix(),
+            notrack: form.can_use_notrack_prefix() && instruction.segment_prefix() == Register::DS,
+            segment,
+            address_size: form.address_size(),
+        }
+    }
+}
+
+impl Operand {
+    fn of(instruction: &Instruction, index: u32) -> Self {
+        let immediate = |bits: u32| Self::Immediate {
+            value: instruction.immediate(index) & (u64::MAX >> (64 - bits)),
+            bits,
+        };
+        match instruction.op_kind(index) {
+            OpKind::Register => Self::Register(instruction.op_register(index)),
+            OpKind::Immediate8 | OpKind::Immediate8_2nd => immediate(8),
+            OpKind::Immediate16 | OpKind::Immediate8to16 => immediate(16),
+            OpKind::Immediate32 | OpKind::Immediate8to32 => immediate(32),
+            OpKind::Immediate64 | OpKind::Immediate8to64 | OpKind::Immediate32to64 => immediate(64),
+            OpKind::NearBranch16 | OpKind::NearBranch32 | OpKind::NearBranch64 => {
+                Self::Target(instruction.near_branch_target())
+            }
+            OpKind::FarBranch16 | OpKind::FarBranch32 => Self::FarTarget {
+                selector: instruction.far_branch_selector(),
+                offset: instruction.far_branch32(),
+            },
+            OpKind::Memory => Self::Memory(Memory::of(instruction, index)),
+            pointer => Self::StringPointer(pointer),
+        }
+    }
+}
+
+impl Memory {
+    fn of(instruction: &Instruction, operand: u32) -> Self {
+        let (base, index) = (instruction.memory_base(), instruction.memory_index());
+        let displacement = match base {
+            Register::RIP => instruction.memory_displacement64().wrapping_sub(instruction.next_ip()),
+            Register::EIP => instruction.memory_displacement32().wrapping_sub(instruction.next_ip32()).into(),
+            _ => instruction.memory_displacement64(),
+        };
+        let mut memory = Self {
+            base,
+            index,
+            scale: if index == Register::None { 1 } else { instruction.memory_index_scale() },
+            displacement,
+            bytes: instruction.memory_size().size(),
+            broadcast: instruction.is_broadcast().then(|| instruction.memory_size()),
+        };
+        // Tile and bound instructions give the base and the index different jobs.
+        let is_sum = !matches!(
+            instruction.op_code().op_kind(operand),
+            OpCodeOperandKind::sibmem | OpCodeOperandKind::mem_mib | OpCodeOperandKind::mem_mpx
+        );
+        if is_sum && index.is_gpr() {
+            memory.order_terms();
+        }
+        memory
+    }
+
+    /// `[rax*1]` is `[rax]`, `[rax*2]` is `[rax+rax]`, and `[rbx+rax]` is `[rax+rbx]`.
+    fn order_terms(&mut self) {
+        match (self.base, self.scale) {
+            (Register::None, 1) => (self.base, self.index) = (self.index, Register::None),
+            (Register::None, 2) => (self.base, self.scale) = (self.index, 1),
+            (base, 1) if self.index < base => (self.base, self.index) = (self.index, base),
+            _ => {}
+        }
+    }
+}

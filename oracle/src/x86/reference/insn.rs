@@ -1,0 +1,230 @@
+//! An instruction as it is written, valid or not, and its text.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Reg;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Insn {
+    pub prefix: Option<Prefix>,
+    pub mnemonic: String,
+    pub operands: Vec<Operand>,
+    /// The number of the mask register.
+    pub mask: Option<u8>,
+    pub zeroing: bool,
+    pub rounding: Option<Rounding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Reg(Reg),
+    Mem(Mem),
+    Imm(i64),
+    /// A branch target, in bytes from the instruction's first byte.
+    Rel(i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mem {
+    /// In bits; of one element under a broadcast or a vector index.
+    pub size: Option<u32>,
+    pub segment: Option<Reg>,
+    pub base: Option<Reg>,
+    pub index: Option<Reg>,
+    pub scale: u32,
+    pub disp: i64,
+    pub broadcast: Option<Broadcast>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Broadcast {
+    /// `{1to16}`
+    Times(u32),
+    /// `dword bcst`, which leaves the count to the other operands.
+    Implied,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Prefix {
+    Lock,
+    Rep,
+    Repe,
+    Repne,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rounding {
+    RnSae,
+    RdSae,
+    RuSae,
+    RzSae,
+    /// No rounding mode; exceptions are suppressed.
+    Sae,
+}
+
+/// The words before `ptr`. The first of each size is the one that we write.
+pub(super) const SIZES: [(&str, u32); 9] = [
+    ("byte", 8),
+    ("word", 16),
+    ("dword", 32),
+    ("qword", 64),
+    ("xmmword", 128),
+    ("ymmword", 256),
+    ("zmmword", 512),
+    ("mmword", 64),
+    ("oword", 128),
+];
+
+impl Prefix {
+    pub(super) const NAMES: [(&str, Self); 6] = [
+        ("lock", Self::Lock),
+        ("rep", Self::Rep),
+        ("repe", Self::Repe),
+        ("repne", Self::Repne),
+        ("repz", Self::Repe),
+        ("repnz", Self::Repne),
+    ];
+}
+
+impl Rounding {
+    pub const MODES: [Self; 4] = [Self::RnSae, Self::RdSae, Self::RuSae, Self::RzSae];
+    pub(super) const NAMES: [(&str, Self); 5] = [
+        ("rn-sae", Self::RnSae),
+        ("rd-sae", Self::RdSae),
+        ("ru-sae", Self::RuSae),
+        ("rz-sae", Self::RzSae),
+        ("sae", Self::Sae),
+    ];
+}
+
+fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: T) -> Option<&'static str> {
+    names.iter().find(|(_, named)| *named == value).map(|(name, _)| *name)
+}
+
+impl Mem {
+    /// `[disp]`, with no size.
+    pub const fn at(disp: i64) -> Self {
+        Self { size: None, segment: None, base: None, index: None, scale: 1, disp, broadcast: None }
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.base.into_iter().chain(self.index)
+    }
+}
+
+impl Insn {
+    pub fn memory(&self) -> Option<&Mem> {
+        self.operands
+            .iter()
+            .find_map(|operand| if let Operand::Mem(mem) = operand { Some(mem) } else { None })
+    }
+
+    pub fn memory_mut(&mut self) -> Option<&mut Mem> {
+        self.operands
+            .iter_mut()
+            .find_map(|operand| if let Operand::Mem(mem) = operand { Some(mem) } else { None })
+    }
+
+    /// The register operands, then the registers of addresses.
+    pub fn registers(&self) -> impl Iterator<Item = Reg> {
+        let direct = self
+            .operands
+            .iter()
+            .filter_map(|operand| if let Operand::Reg(reg) = operand { Some(*reg) } else { None });
+        direct.chain(self.memory().into_iter().flat_map(Mem::registers))
+    }
+
+    /// A copy with one operand replaced.
+    #[must_use]
+    pub fn with(&self, position: usize, operand: Operand) -> Self {
+        let mut copy = self.clone();
+        copy.operands[position] = operand;
+        copy
+    }
+}
+
+/// Small numbers in decimal and the others in hex, with `+` if asked for.
+struct Number(i64);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = match self.0 {
+            ..0 => "-",
+            _ if f.sign_plus() => "+",
+            _ => "",
+        };
+        match self.0.unsigned_abs() {
+            small @ ..=256 => write!(f, "{sign}{small}"),
+            large => write!(f, "{sign}{large:#x}"),
+        }
+    }
+}
+
+impl fmt::Display for Mem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(size) = self.size.and_then(|size| name_of(&SIZES, size)) {
+            write!(f, "{size} {} ", if self.broadcast == Some(Broadcast::Implied) { "bcst" } else { "ptr" })?;
+        }
+        if let Some(segment) = self.segment {
+            write!(f, "{segment}:")?;
+        }
+        match (self.base, self.index) {
+            (Some(base), Some(index)) => write!(f, "[{base}+{index}*{}", self.scale)?,
+            (Some(base), None) => write!(f, "[{base}")?,
+            (None, Some(index)) => write!(f, "[{index}*{}", self.scale)?,
+            (None, None) => write!(f, "[{}", Number(self.disp))?,
+        }
+        if self.disp != 0 && self.registers().next().is_some() {
+            write!(f, "{:+}", Number(self.disp))?;
+        }
+        match self.broadcast {
+            Some(Broadcast::Times(count)) => write!(f, "]{{1to{count}}}"),
+            _ => f.write_str("]"),
+        }
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reg(reg) => reg.fmt(f),
+            Self::Mem(mem) => mem.fmt(f),
+            Self::Imm(value) => Number(*value).fmt(f),
+            Self::Rel(offset) => write!(f, ".{:+}", Number(*offset)),
+        }
+    }
+}
+
+impl fmt::Display for Insn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(prefix) = self.prefix.and_then(|prefix| name_of(&Prefix::NAMES, prefix)) {
+            write!(f, "{prefix} ")?;
+        }
+        f.write_str(&self.mnemonic)?;
+        // The rounding mode follows the last vector operand: before an immediate or an integer source.
+        let is_vector = |operand: &Operand| match operand {
+            Operand::Reg(reg) => reg.class().is_vector(),
+            other => matches!(other, Operand::Mem(_)),
+        };
+        let last_vector = self.operands.iter().rposition(is_vector).unwrap_or(0);
+        for (position, operand) in self.operands.iter().enumerate() {
+            write!(f, "{}{operand}", if position == 0 { ' ' } else { ',' })?;
+            if let (0, Some(mask)) = (position, self.mask) {
+                write!(f, "{{k{mask}}}")?;
+            }
+            if position == 0 && self.zeroing {
+                f.write_str("{z}")?;
+            }
+            let rounding = self.rounding.filter(|_| position == last_vector);
+            if let Some(rounding) = rounding.and_then(|rounding| name_of(&Rounding::NAMES, rounding)) {
+                write!(f, ",{{{rounding}}}")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+use super::Error;
+
+/// The values that an operand takes: a range, a step, and sometimes holes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Domain {
+    /// The least value.
+    pub min: i64,
+    /// The greatest value.
+    pub max: i64,
+    /// Every value is a multiple of this power of two.
+    pub step: i64,
+    pub(super) filter: Filter,
+}
+
+/// Which values of a range are allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Filter {
+    All,
+    /// Value N is allowed if bit N is set.
+    Among(u32),
+    OneBit,
+    /// One run of ones in 32 bits, which may wrap around.
+    OneRun,
+}
+
+impl Domain {
+    /// Whether the operand takes this value.
+    #[inline]
+    pub fn contains(&self, value: i64) -> bool {
+        self.spans(value) && self.is_aligned(value) && self.filter.allows(value)
+    }
+
+    /// Whether some multiples of the step between the ends are left out.
+    pub fn has_holes(&self) -> bool {
+        self.filter != Filter::All
+    }
+
+    #[inline]
+    fn spans(&self, value: i64) -> bool {
+        (self.min..=self.max).contains(&value)
+    }
+
+    #[inline]
+    fn is_aligned(&self, value: i64) -> bool {
+        value & self.step.wrapping_sub(1) == 0
+    }
+
+    /// Says why a value is not in the domain.
+    #[cold]
+    pub(super) fn refusal(&self, operand: &'static str, value: i64) -> Error {
+        let Self { min, max, step, filter } = *self;
+        let allowed = match filter {
+            _ if !self.spans(value) => return Error::OutOfRange { operand, value, min, max },
+            Filter::All => return Error::Misaligned { operand, value, step },
+            Filter::OneBit => "a power of two".into(),
+            Filter::OneRun => "a word with one run of ones".into(),
+            Filter::Among(_) => {
+                let values = (0..32).filter(|&value| filter.allows(value));
+                format!("one of {}", values.map(|value| value.to_string()).collect::<Vec<_>>().join(", "))
+            }
+        };
+        Error::NotAllowed { operand, value, allowed }
+    }
+}
+
+impl Filter {
+    #[inline]
+    fn allows(self, value: i64) -> bool {
+        let word = value as u32;
+        // Most operands have no holes, and a test predicts better than a jump table.
+        self == Self::All
+            || match self {
+                Self::Among(set) => set.unbounded_shr(word) & 1 == 1,
+                Self::OneBit => word.is_power_of_two(),
+                _ => word == u32::MAX || (word & !word.rotate_right(1)).is_power_of_two(),
+            }
+    }
+}

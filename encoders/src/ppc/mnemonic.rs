@@ -1,0 +1,165 @@
+use std::fmt;
+
+use arrayvec::ArrayString;
+
+use super::catalog::CATALOG;
+use super::table::{Formula, Row};
+use super::{Error, Instruction, Isa, Operand, Statement, Values, Words};
+
+/// A mnemonic's name. Sixteen bytes hold the longest, and make a key of one `u128`.
+pub(super) type Name = ArrayString<16>;
+
+/// A name with its operands: a row of the table, a variant such as `addo.`, or an extended
+/// mnemonic such as `mr` or `beqlr+`.
+pub struct Mnemonic {
+    pub(super) name: Name,
+    pub(super) row: &'static Row,
+    /// The catalog's index of the row's own mnemonic, in the same variant.
+    pub(super) base: usize,
+    /// The index of a namesake that takes another number of operands.
+    pub(super) namesake: Option<usize>,
+    pub(super) operands: &'static [&'static Operand],
+    /// How many operands cannot be left out.
+    pub(super) required: usize,
+    /// The opcode, and whatever else the name alone decides.
+    pub(super) fixed: u64,
+    /// The fields that an extended mnemonic computes.
+    pub(super) formula: Option<Formula>,
+    pub(super) isa: Isa,
+}
+
+impl Mnemonic {
+    /// Every mnemonic, the rows first. A few names come twice, with different operands:
+    /// `rlwinm` takes two bit numbers or one mask.
+    pub fn all() -> &'static [Self] {
+        CATALOG.writable()
+    }
+
+    /// The mnemonic of this name, in any letter case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        CATALOG.named(name.as_bytes())
+    }
+
+    /// Its name, in lower case.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its operands in text order, the optional ones included.
+    pub fn operands(&self) -> &'static [&'static Operand] {
+        self.operands
+    }
+
+    /// The operands that `count` values stand for. Of the optional ones, the last go first.
+    pub fn operands_given(&self, count: usize) -> impl Iterator<Item = &'static Operand> + use<> {
+        let mut optional = count.saturating_sub(self.required);
+        self.operands.iter().copied().filter(move |operand| {
+            let given = !operand.is_optional() || optional > 0;
+            optional = optional.saturating_sub(operand.is_optional().into());
+            given
+        })
+    }
+
+    /// The oldest processor that has it.
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    /// The name of its family in the table, such as `vsx-scalar`.
+    pub fn family(&self) -> &'static str {
+        self.row.family
+    }
+
+    /// The mnemonic that it abbreviates, such as `or.` for `mr.`; otherwise itself.
+    pub fn base(&self) -> &'static Self {
+        CATALOG.at(self.base)
+    }
+
+    /// Whether it has a prefix word.
+    pub fn is_prefixed(&self) -> bool {
+        self.row.is_prefixed()
+    }
+
+    /// Encodes operand values in text order; optional ones may be left out.
+    pub fn encode(&'static self, values: &[i64]) -> Result<Instruction, Error> {
+        Statement::new(self, values)?.encode()
+    }
+
+    /// The bits that all its encodings share, with zeros outside [`mask`](Self::mask).
+    pub fn template(&self) -> Words {
+        Words::new(self.pattern().template, self.is_prefixed())
+    }
+
+    /// The bits that no operand changes, the reserved ones included.
+    pub fn mask(&self) -> Words {
+        Words::new(self.pattern().mask, self.is_prefixed())
+    }
+
+    pub(super) fn pattern(&self) -> Pattern {
+        let plain = self.place(&Values::default());
+        let mut variable = self.operands.iter().fold(0, |bits, operand| bits | operand.mask());
+        if let Some(formula) = self.formula {
+            // Formulas are sums of small operands or read one run of bits, so these reach all their fields.
+            for slot in 0..self.operands.len() {
+                for value in (-1..64).chain((6..32).map(|bit| 1 << bit)) {
+                    let mut values = Values::default();
+                    values[slot] = value;
+                    variable |= formula(&values) ^ formula(&Values::default());
+                }
+            }
+        }
+        Pattern { template: plain & !variable, mask: !variable }
+    }
+
+    /// The mnemonic of this name that takes `count` operands, or else this one.
+    #[inline]
+    pub(super) fn taking(&'static self, count: usize) -> &'static Self {
+        self.namesake.map(|index| CATALOG.at(index)).filter(|other| other.takes(count)).unwrap_or(self)
+    }
+
+    #[inline]
+    pub(super) fn takes(&self, count: usize) -> bool {
+        (self.required..=self.operands.len()).contains(&count)
+    }
+
+    pub(super) fn wrong_count(&'static self, given: usize) -> Error {
+        Error::OperandCount { mnemonic: self.name(), least: self.required, most: self.operands.len(), given }
+    }
+
+    /// The encoding of values that are in their domains.
+    #[inline]
+    pub(super) fn place(&self, values: &Values) -> u64 {
+        let placed = self.operands.iter().zip(values).map(|(operand, &value)| operand.place(value));
+        placed
+            .fold(self.fixed | self.formula.map_or(0, |formula| formula(values)), |bits, field| bits | field)
+    }
+}
+
+/// The encodings of a mnemonic, as far as a mask can tell them.
+#[derive(Clone, Copy)]
+pub(super) struct Pattern {
+    pub template: u64,
+    pub mask: u64,
+}
+
+impl Pattern {
+    #[inline]
+    pub fn matches(self, bits: u64) -> bool {
+        bits & self.mask == self.template
+    }
+}
+
+/// Mnemonics live in one catalog, so each is equal only to itself.
+impl PartialEq for Mnemonic {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Mnemonic {}
+
+impl fmt::Debug for Mnemonic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,47 @@
+//! The invalid forms: operands that are each valid, but not together. They are told from the
+//! bits, so one rule serves a row, its extended mnemonics and the decoder.
+
+use super::operands::{AT, NB, PCREL, RA, RB, RT, XA, XB};
+
+type Reason = Option<&'static str>;
+
+pub fn update(bits: u64) -> Reason {
+    (RA.extract(bits) == 0).then_some("RA is 0, so there is no register to update")
+}
+
+pub fn load_update(bits: u64) -> Reason {
+    update(bits).or_else(|| loads_base(bits))
+}
+
+pub fn loads_base(bits: u64) -> Reason {
+    (RA.extract(bits) == RT.extract(bits)).then_some("RA is also the target")
+}
+
+pub fn loads_address(bits: u64) -> Reason {
+    loads_base(bits).or((RB.extract(bits) == RT.extract(bits)).then_some("RB is also the target"))
+}
+
+const BASE_IS_LOADED: &str = "RA is among the registers to be loaded";
+
+pub fn load_multiple(bits: u64) -> Reason {
+    (RA.extract(bits) >= RT.extract(bits)).then_some(BASE_IS_LOADED)
+}
+
+pub fn load_string(bits: u64) -> Reason {
+    // NB = 0 means 32 bytes. Each register takes four, and r0 follows r31.
+    let last = (NB.extract(bits) - 1).rem_euclid(32) / 4;
+    ((RA.extract(bits) - RT.extract(bits)).rem_euclid(32) <= last).then_some(BASE_IS_LOADED)
+}
+
+pub fn pc_relative(bits: u64) -> Reason {
+    (PCREL.extract(bits) == 1 && RA.extract(bits) != 0).then_some("R is 1, so RA must be 0")
+}
+
+pub fn prefixed_quad(bits: u64) -> Reason {
+    pc_relative(bits).or_else(|| loads_base(bits))
+}
+
+pub fn accumulator(bits: u64) -> Reason {
+    let overlaps = [XA, XB].iter().any(|source| source.extract(bits) / 4 == AT.extract(bits));
+    overlaps.then_some("a source is one of the accumulator's four registers")
+}

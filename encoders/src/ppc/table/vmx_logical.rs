@@ -1,0 +1,110 @@
+//! VMX compares, logic, shifts, bit counts and cryptography.
+
+rows! {
+    "vmx-logical":
+    // mnemonic     opcodes                      operands             flags   reserved  level
+    "vand"          vx(4, 1028)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vandc"         vx(4, 1092)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vcfuged"       vx(4, 1357)                  (VRT, VRA, VRB)      []      {}        Power10;
+    "vcipher"       vx(4, 1288)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vcipherlast"   vx(4, 1289)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vclzb"         vx(4, 1794)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vclzd"         vx(4, 1986)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vclzdm"        vx(4, 1924)                  (VRT, VRA, VRB)      []      {}        Power10;
+    "vclzh"         vx(4, 1858)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vclzlsbb"      vx(4, 1538).eo(0)            (RT, VRB)            []      {}        Power9;
+    "vclzw"         vx(4, 1922)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vcmpequb"      vc(4, 6)                     (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpequd"      vc(4, 199)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpequh"      vc(4, 70)                    (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpequq"      vc(4, 455)                   (VRT, VRA, VRB)      [RC21]  {}        Power10;
+    "vcmpequw"      vc(4, 134)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtsb"      vc(4, 774)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtsd"      vc(4, 967)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtsh"      vc(4, 838)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtsq"      vc(4, 903)                   (VRT, VRA, VRB)      [RC21]  {}        Power10;
+    "vcmpgtsw"      vc(4, 902)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtub"      vc(4, 518)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtud"      vc(4, 711)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtuh"      vc(4, 582)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpgtuq"      vc(4, 647)                   (VRT, VRA, VRB)      [RC21]  {}        Power10;
+    "vcmpgtuw"      vc(4, 646)                   (VRT, VRA, VRB)      [RC21]  {}        Power8;
+    "vcmpneb"       vc(4, 7)                     (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpneh"       vc(4, 71)                    (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpnew"       vc(4, 135)                   (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpnezb"      vc(4, 263)                   (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpnezh"      vc(4, 327)                   (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpnezw"      vc(4, 391)                   (VRT, VRA, VRB)      [RC21]  {}        Power9;
+    "vcmpsq"        vx(4, 321)                   (BF, VRA, VRB)       []      {9-10}    Power10;
+    "vcmpuq"        vx(4, 257)                   (BF, VRA, VRB)       []      {9-10}    Power10;
+    "vcntmbb"       vx(4, 1602).and(11, 14, 12)  (RT, VRB, MP)        []      {}        Power10;
+    "vcntmbd"       vx(4, 1602).and(11, 14, 15)  (RT, VRB, MP)        []      {}        Power10;
+    "vcntmbh"       vx(4, 1602).and(11, 14, 13)  (RT, VRB, MP)        []      {}        Power10;
+    "vcntmbw"       vx(4, 1602).and(11, 14, 14)  (RT, VRB, MP)        []      {}        Power10;
+    "vctzb"         vx(4, 1538).eo(28)           (VRT, VRB)           []      {}        Power9;
+    "vctzd"         vx(4, 1538).eo(31)           (VRT, VRB)           []      {}        Power9;
+    "vctzdm"        vx(4, 1988)                  (VRT, VRA, VRB)      []      {}        Power10;
+    "vctzh"         vx(4, 1538).eo(29)           (VRT, VRB)           []      {}        Power9;
+    "vctzlsbb"      vx(4, 1538).eo(1)            (RT, VRB)            []      {}        Power9;
+    "vctzw"         vx(4, 1538).eo(30)           (VRT, VRB)           []      {}        Power9;
+    "veqv"          vx(4, 1668)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vnand"         vx(4, 1412)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vncipher"      vx(4, 1352)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vncipherlast"  vx(4, 1353)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vnor"          vx(4, 1284)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vor"           vx(4, 1156)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vorc"          vx(4, 1348)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vpdepd"        vx(4, 1485)                  (VRT, VRA, VRB)      []      {}        Power10;
+    "vpextd"        vx(4, 1421)                  (VRT, VRA, VRB)      []      {}        Power10;
+    "vpmsumb"       vx(4, 1032)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vpmsumd"       vx(4, 1224)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vpmsumh"       vx(4, 1096)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vpmsumw"       vx(4, 1160)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vpopcntb"      vx(4, 1795)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vpopcntd"      vx(4, 1987)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vpopcnth"      vx(4, 1859)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vpopcntw"      vx(4, 1923)                  (VRT, VRB)           []      {11-15}   Power8;
+    "vprtybd"       vx(4, 1538).eo(9)            (VRT, VRB)           []      {}        Power9;
+    "vprtybq"       vx(4, 1538).eo(10)           (VRT, VRB)           []      {}        Power9;
+    "vprtybw"       vx(4, 1538).eo(8)            (VRT, VRB)           []      {}        Power9;
+    "vrlb"          vx(4, 4)                     (VRT, VRA, VRB)      []      {}        Power8;
+    "vrld"          vx(4, 196)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vrldmi"        vx(4, 197)                   (VRT, VRA, VRB)      []      {}        Power9;
+    "vrldnm"        vx(4, 453)                   (VRT, VRA, VRB)      []      {}        Power9;
+    "vrlh"          vx(4, 68)                    (VRT, VRA, VRB)      []      {}        Power8;
+    "vrlq"          vx(4, 5)                     (VRT, VRA, VRB)      []      {}        Power10;
+    "vrlqmi"        vx(4, 69)                    (VRT, VRA, VRB)      []      {}        Power10;
+    "vrlqnm"        vx(4, 325)                   (VRT, VRA, VRB)      []      {}        Power10;
+    "vrlw"          vx(4, 132)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vrlwmi"        vx(4, 133)                   (VRT, VRA, VRB)      []      {}        Power9;
+    "vrlwnm"        vx(4, 389)                   (VRT, VRA, VRB)      []      {}        Power9;
+    "vsbox"         vx(4, 1480)                  (VRT, VRA)           []      {16-20}   Power8;
+    "vshasigmad"    vx(4, 1730)                  (VRT, VRA, ST, SIX)  []      {}        Power8;
+    "vshasigmaw"    vx(4, 1666)                  (VRT, VRA, ST, SIX)  []      {}        Power8;
+    "vsl"           vx(4, 452)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vslb"          vx(4, 260)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsld"          vx(4, 1476)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vslh"          vx(4, 324)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vslq"          vx(4, 261)                   (VRT, VRA, VRB)      []      {}        Power10;
+    "vslv"          vx(4, 1860)                  (VRT, VRA, VRB)      []      {}        Power9;
+    "vslw"          vx(4, 388)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsr"           vx(4, 708)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrab"         vx(4, 772)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrad"         vx(4, 964)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrah"         vx(4, 836)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsraq"         vx(4, 773)                   (VRT, VRA, VRB)      []      {}        Power10;
+    "vsraw"         vx(4, 900)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrb"          vx(4, 516)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrd"          vx(4, 1732)                  (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrh"          vx(4, 580)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vsrq"          vx(4, 517)                   (VRT, VRA, VRB)      []      {}        Power10;
+    "vsrv"          vx(4, 1796)                  (VRT, VRA, VRB)      []      {}        Power9;
+    "vsrw"          vx(4, 644)                   (VRT, VRA, VRB)      []      {}        Power8;
+    "vxor"          vx(4, 1220)                  (VRT, VRA, VRB)      []      {}        Power8;
+}
+
+aliases! {
+    // mnemonic  base    operands         flags  other fields
+    "vmr"        "vor"   (VRT, VRA as a)  []     {VRB = a};
+    "vnot"       "vnor"  (VRT, VRA as a)  []     {VRB = a};
+}

@@ -1,1 +1,8 @@
-//! Tests.
+//! What the end-to-end tests share: a way to run the program, the faults that the corpus must
+//! catch, and the fuzz targets.
+
+pub mod faults;
+pub mod fuzz;
+mod program;
+
+pub use program::{Outcome, Program, Workspace, repository};

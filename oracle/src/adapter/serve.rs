@@ -1,0 +1,54 @@
+//! The adapter's end of the protocol.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::protocol::{Greeting, Hello, PROTOCOL, ReplyLine, Request};
+use crate::case::{Reply, compact_json, json_problem};
+use crate::system::LONGEST_LINE;
+
+/// Answers requests on stdin until it ends.
+pub fn serve(greeting: &Greeting, mut answer: impl FnMut(&Request) -> Reply) -> Result<()> {
+    let mut input = BufReader::with_capacity(256 << 10, io::stdin().lock());
+    let mut output = BufWriter::with_capacity(256 << 10, io::stdout().lock());
+    let mut buffer = Vec::new();
+    let mut is_greeted = false;
+    for number in 1_u64.. {
+        // Flushing only before a read that could block keeps a full pipeline cheap.
+        if memchr::memchr(b'\n', input.buffer()).is_none() {
+            output.flush()?;
+        }
+        buffer.clear();
+        if (&mut input).take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut buffer)? == 0 {
+            break;
+        }
+        let mut respond = || {
+            ensure!(buffer.len() <= LONGEST_LINE, "the line is over the limit of {} MiB", LONGEST_LINE >> 20);
+            let line = std::str::from_utf8(&buffer)?.trim_start_matches('\u{feff}').trim();
+            if line.is_empty() {
+                return Ok(());
+            }
+            if std::mem::replace(&mut is_greeted, true) {
+                let request = serde_json::from_str(line)
+                    .map_err(|error| anyhow!("not a request: {}", json_problem(&error)))?;
+                let reply = answer(&request);
+                serde_json::to_writer(&mut output, &ReplyLine::new(&request.id, &reply))
+                    .map_err(io::Error::from)?;
+            } else {
+                let hello: Hello = serde_json::from_str(line).map_err(|_| {
+                    anyhow!("the first line must be {{\"hello\":\"jit-oracle\",\"protocol\":{PROTOCOL}}}")
+                })?;
+                ensure!(
+                    hello.protocol == PROTOCOL,
+                    "protocol {} is unknown; this is protocol {PROTOCOL}",
+                    hello.protocol
+                );
+                output.write_all(compact_json(greeting).as_bytes())?;
+            }
+            Ok(output.write_all(b"\n")?)
+        };
+        respond().with_context(|| format!("<stdin>:{number}"))?;
+    }
+    Ok(output.flush()?)
+}

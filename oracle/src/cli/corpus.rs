@@ -1,0 +1,94 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::case::file::to_line;
+use crate::corpus::{export, folder};
+use crate::report::{Status, counted, printable};
+use crate::suites::{self, SUITES};
+use crate::system::{OutputFile, print};
+use crate::verify::{Selection, suite_names};
+
+/// Regenerate, check or export the golden corpus
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  jit-oracle corpus check corpus")]
+pub enum Args {
+    /// Generate the corpus afresh, into a folder
+    #[command(after_help = "Example:\n  jit-oracle corpus write corpus")]
+    Write {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Generate only this suite, and copy the others from the embedded corpus (repeatable)
+        #[arg(long = "suite", value_name = "SUITE", value_parser = suite_names())]
+        suites: Vec<String>,
+    },
+    /// Report changed, missing and stray files in a corpus folder
+    #[command(after_help = "Example:\n  jit-oracle corpus check corpus")]
+    Check {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Write cases as a C table, or as a case file
+    #[command(after_help = "\
+Examples:
+  jit-oracle corpus export --suite ppc-insn --isa power9 -o cases.h
+  jit-oracle corpus export --format jsonl --form addi")]
+    Export {
+        /// Where to write
+        #[arg(long, short, value_name = "FILE", default_value = "-")]
+        output: PathBuf,
+        #[arg(long, value_enum, default_value = "c")]
+        format: Format,
+        #[command(flatten)]
+        selection: Selection,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// A header that compiles as C and as C++
+    C,
+    /// A case file
+    Jsonl,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    match args {
+        Args::Write { folder, suites } => {
+            let named = suites.iter().map(|name| suites::named(name)).collect::<Result<Vec<_>>>()?;
+            let files = folder::generate(if named.is_empty() { SUITES } else { &named })?;
+            folder::write(&folder, &files)?;
+            conclude(
+                &folder::drift(&folder, &files)?,
+                &format!("wrote {}", counted(files.len() as u64, "file")),
+            )
+        }
+        Args::Check { folder } => {
+            let files = folder::generate(SUITES)?;
+            conclude(
+                &folder::drift(&folder, &files)?,
+                &format!("checked {}", counted(files.len() as u64, "file")),
+            )
+        }
+        Args::Export { output, format, selection } => {
+            let plan = selection.plan(selection.users_cases()?, None)?;
+            ensure!(plan.iter().any(|cases| cases.count() > 0), "no case fits the selection");
+            let mut cases = plan.iter().flat_map(|cases| (0..cases.count()).map(|nth| cases.get(nth)));
+            let mut file = OutputFile::create(&output)?;
+            match format {
+                Format::C => export::write_c_table(&mut file, cases)?,
+                Format::Jsonl => {
+                    cases.try_for_each(|case| anyhow::Ok(file.write_all(to_line(&case?).as_bytes())?))?
+                }
+            }
+            file.commit().map(|()| Status::Clean)
+        }
+    }
+}
+
+fn conclude(problems: &[String], done: &str) -> Result<Status> {
+    let lines: String = problems.iter().map(|problem| printable(problem) + "\n").collect();
+    print(&format!("{lines}{done}: {}\n", counted(problems.len() as u64, "problem")))?;
+    Ok(if problems.is_empty() { Status::Clean } else { Status::Findings })
+}

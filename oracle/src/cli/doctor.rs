@@ -1,0 +1,44 @@
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use crate::report::{Status, table};
+use crate::system::{Tool, print};
+use crate::witness::{self, Tier, Witness};
+
+/// List the witnesses that are installed, and how to get the rest
+///
+/// The status is 2 if a witness that `crosscheck` hears by default is missing. `verify` needs none.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  jit-oracle doctor --long")]
+pub struct Args {
+    /// Demand the witnesses of `crosscheck --long` too
+    #[arg(long)]
+    long: bool,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let is_missing = |tool: &&Tool| tool.path().is_err();
+    let is_demanded = |witness: &&Witness| args.long || witness.tier == Tier::Standard;
+    let row = |witness: &Witness| {
+        let tier = if witness.tier == Tier::Long { "with --long" } else { "by default" };
+        let missing: Vec<_> =
+            witness.tools.iter().copied().filter(is_missing).map(|tool| tool.name).collect();
+        let state =
+            if missing.is_empty() { witness.version()? } else { format!("MISSING: {}", missing.join(", ")) };
+        Ok([witness.name.to_owned(), witness.suites.join(" "), tier.to_owned(), state])
+    };
+    let rows =
+        witness::all().filter(|witness| witness.name != "recorded").map(row).collect::<Result<Vec<_>>>()?;
+    let mut text = table(["witness", "suites", "heard", "version"], rows);
+
+    let mut remedies = IndexMap::<&str, indexmap::IndexSet<&str>>::new();
+    for tool in witness::all().flat_map(|witness| witness.tools).copied().filter(is_missing) {
+        remedies.entry(tool.remedy).or_default().insert(tool.name);
+    }
+    for (remedy, tools) in remedies {
+        text += &format!("\nFor {}: {remedy}.\n", Vec::from_iter(tools).join(", "));
+    }
+    print(&text)?;
+    let lacks_one = witness::all().filter(is_demanded).flat_map(|witness| witness.tools).any(is_missing);
+    Ok(if lacks_one { Status::NotRun } else { Status::Clean })
+}

@@ -1,0 +1,11 @@
+use anyhow::{Result, bail};
+
+use crate::report::Status;
+
+/// Draw a graph
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Status> {
+    bail!("this command is not built yet")
+}

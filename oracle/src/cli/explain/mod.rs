@@ -1,0 +1,30 @@
+mod cpindex;
+mod graph;
+mod ppc;
+mod refmap;
+mod snippet;
+
+use anyhow::Result;
+
+use crate::report::Status;
+
+/// Draw a word, snippet, map or graph field by field
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  jit-oracle explain ppc 3864ffff")]
+pub enum Args {
+    Ppc(ppc::Args),
+    Cpindex(cpindex::Args),
+    Snippet(snippet::Args),
+    Refmap(refmap::Args),
+    Graph(graph::Args),
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    match args {
+        Args::Ppc(args) => ppc::run(args),
+        Args::Cpindex(args) => cpindex::run(args),
+        Args::Snippet(args) => snippet::run(args),
+        Args::Refmap(args) => refmap::run(args),
+        Args::Graph(args) => graph::run(args),
+    }
+}

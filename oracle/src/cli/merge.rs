@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::report::{Report, ReportArgs, Status, merge};
+use crate::system::TextFile;
+
+const LARGEST_REPORT: usize = 512 << 20;
+
+/// Join the JSON reports of shards or of several runs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  jit-oracle merge shard-*.json --html report.html")]
+pub struct Args {
+    /// Files written by --json
+    #[arg(required = true, value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let files = args.report.open()?;
+    let mut reports = Vec::new();
+    for path in &args.reports {
+        let file = TextFile::open(path)?;
+        let name = file.name().to_owned();
+        let report = serde_json::from_str::<Report>(&file.read_to_string(LARGEST_REPORT)?);
+        reports.push((name.clone(), report.with_context(|| format!("{name} is not a JSON report"))?));
+    }
+    files.write(&merge(reports)?)
+}

@@ -1,0 +1,86 @@
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::adapter::{Launch, Runner};
+use crate::case::{Case, Origin};
+use crate::report::{ReportArgs, Status};
+use crate::system::cleanup;
+use crate::verify::{Options, Preparation};
+
+const DEFAULT_TIMEOUT: &str = "10";
+/// Linux takes no longer argument.
+const LONGEST_ARGUMENT: usize = 128 << 10;
+
+/// Judge a back end, through its adapter
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  jit-oracle verify -- python3 adapter.py
+  jit-oracle verify --suite ppc-insn --random 100000 --seed 7 -- ./adapter
+  jit-oracle verify --write-known-failures known.txt -- ./adapter
+  jit-oracle verify --known-failures known.txt --junit report.xml -- ./adapter")]
+pub struct Args {
+    /// The adapter and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+    /// How long the adapter may stay silent while an answer is due
+    #[arg(long, value_name = "SECS", default_value = DEFAULT_TIMEOUT, value_parser = seconds)]
+    timeout: Duration,
+    /// Run this many adapters at once
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: u16,
+    /// Give up after this many crashes and protocol errors; a hang counts as 20
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    max_restarts: u64,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let duration = Duration::try_from_secs_f64(text.parse()?).ok();
+    duration.filter(|duration| !duration.is_zero()).context("a timeout is a positive number of seconds")
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let files = args.report.open()?;
+    let preparation = Preparation::new(&args.options)?;
+    let (program, arguments) = args.command.split_first().context("the adapter's command is missing")?;
+    let launch = Launch { program: program.clone(), arguments: arguments.to_vec(), timeout: args.timeout };
+    let (runner, greeting) = Runner::start(launch, args.max_restarts)?;
+    cleanup::wind_down_on_signal();
+    let run = preparation.plan(&greeting)?;
+    std::thread::scope(|scope| {
+        for _ in 0..args.jobs {
+            scope.spawn(|| run.work(&mut &runner));
+        }
+    });
+    files.write(&run.finish(&mut &runner, |case| replay(&args, case))?)
+}
+
+/// The shell command that sends this case alone.
+fn replay(args: &Args, case: &Case) -> Option<String> {
+    let Options { selection, shortest, execute, .. } = &args.options;
+    let program = std::env::args_os().next()?.display().to_string();
+    let mut words = vec![program, "verify".into(), "--suite".into(), case.suite().into()];
+    let file = selection.cases.as_deref().filter(|path| *path != Path::new("-") && path.is_file());
+    match (case.origin, file) {
+        (Origin::Corpus, _) => words.extend(["--id".into(), case.id.clone()]),
+        (Origin::User, Some(file)) => {
+            words.extend([format!("--cases={}", file.display()), format!("--id={}", case.id)])
+        }
+        _ => words
+            .extend(["--input".into(), Some(case.input_json()).filter(|it| it.len() < LONGEST_ARGUMENT)?]),
+    }
+    if args.timeout != seconds(DEFAULT_TIMEOUT).ok()? {
+        words.extend(["--timeout".into(), args.timeout.as_secs_f64().to_string()]);
+    }
+    let flags = [("--shortest", *shortest), ("--execute", *execute), ("--", true)];
+    words.extend(flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag.into()));
+    words.extend(args.command.iter().map(|word| word.display().to_string()));
+    shlex::try_join(words.iter().map(String::as_str)).ok()
+}

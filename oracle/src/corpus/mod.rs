@@ -1,0 +1,43 @@
+//! The corpus: the copy that is embedded in the program, and the folder that it comes from.
+
+pub mod export;
+pub mod folder;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use crate::case::{Case, Origin, file};
+
+/// The version of the case-file format and of the folder's layout.
+pub const FORMAT: u32 = 1;
+
+/// A suite's golden and recorded cases.
+pub fn embedded(suite: &str) -> Result<Vec<Case>> {
+    let mut cases = load("golden", suite)?;
+    cases.extend(recorded(suite)?);
+    Ok(cases)
+}
+
+/// A suite's answers as recorded from the original implementation.
+pub fn recorded(suite: &str) -> Result<Vec<Case>> {
+    load("recorded", suite)
+}
+
+fn load(part: &str, suite: &str) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for embedded in jit_oracle_corpus::files().filter(|file| belongs(&file.path, part, suite)) {
+        let lines: Vec<&str> = std::str::from_utf8(embedded.contents)?.lines().collect();
+        let parsed = lines.par_iter().enumerate().map(|(index, line)| {
+            file::parse(line, Origin::Corpus)
+                .with_context(|| format!("corpus/{}:{}", embedded.path, index + 1))
+        });
+        cases.extend(parsed.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(cases)
+}
+
+/// A suite's files are `PART/SUITE.jsonl` and `PART/SUITE/FAMILY.jsonl`.
+fn belongs(path: &str, part: &str, suite: &str) -> bool {
+    let rest = path.strip_prefix(&format!("{part}/{suite}")).filter(|rest| rest.ends_with(".jsonl"));
+    rest.is_some_and(|rest| rest == ".jsonl" || rest.starts_with('/'))
+}

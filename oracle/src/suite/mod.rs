@@ -1,0 +1,133 @@
+//! What a format must supply to be tested. The corpus, the judge, the shrinker and the reports are
+//! written once, against [`Suite`].
+
+mod any;
+mod differ;
+
+use std::fmt::Display;
+
+pub use any::{AnySuite, Schemas};
+pub use differ::differences;
+use jit_encoders::ppc::Isa;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::picture::Picture;
+use crate::rng::Rng;
+
+/// The input or output of a case.
+pub trait Data: Serialize + DeserializeOwned + JsonSchema + Clone + Send + Sync + 'static {}
+impl<T: Serialize + DeserializeOwned + JsonSchema + Clone + Send + Sync + 'static> Data for T {}
+
+/// One format under test.
+pub trait Suite: Send + Sync + Sized + 'static {
+    const NAME: &'static str;
+    /// How many seeded samples of each form join the enumerated cases in the corpus.
+    const SAMPLES_PER_FORM: usize;
+
+    /// Wide enough to hold what must be refused: an input that does not deserialise is an error in
+    /// the case file. A case's id is a hash of this type's JSON.
+    type Input: Data;
+    type Output: Data + PartialEq;
+
+    /// The reference's answer.
+    fn answer(input: &Self::Input) -> Result<Self::Output, Refusal>;
+
+    /// Every form that can be sampled. Findings, coverage and `--form` go by these names.
+    fn forms() -> Vec<String>;
+
+    fn form(input: &Self::Input) -> String;
+
+    /// The systematic part of the corpus. Repeats are dropped.
+    fn enumerate() -> Vec<Self::Input>;
+
+    /// A random input of one of [`Suite::forms`], now and then one that must be refused.
+    fn sample(form: &str, rng: &mut Rng) -> Self::Input;
+
+    /// Inputs one step simpler, boldest first. The shrinker takes the first that keeps the fault.
+    fn simpler(input: &Self::Input) -> Vec<Self::Input>;
+
+    /// The encoded members of an output, field by field. Also called on a back end's wrong output,
+    /// where only the bytes matter.
+    fn pictures(_input: &Self::Input, _output: &Self::Output) -> Vec<Picture> {
+        Vec::new()
+    }
+
+    /// Judges an output that is not equal to the expected one.
+    fn judge(input: &Self::Input, expected: &Self::Output, actual: &Self::Output) -> Judgement {
+        Judgement::Wrong(differences::<Self>(input, expected, actual))
+    }
+
+    /// The input on one line, for people and for the patterns of excuses.
+    fn subject(input: &Self::Input) -> String {
+        crate::case::compact_json(input)
+    }
+
+    /// What an output, right or wrong, decodes to.
+    fn meaning(_input: &Self::Input, _output: &Self::Output) -> Option<String> {
+        None
+    }
+
+    /// The golden file of an input, for suites that need several.
+    fn family(_input: &Self::Input) -> Option<String> {
+        None
+    }
+
+    /// The input as an adapter gets it, with whatever spares it a parser.
+    fn request(input: &Self::Input) -> impl Serialize + JsonSchema {
+        input
+    }
+
+    /// The oldest Power processor that the input suits.
+    fn isa(_input: &Self::Input) -> Option<Isa> {
+        None
+    }
+}
+
+/// Why the reference gives no output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The input is invalid, and a back end must refuse it too. `field` is the part at fault.
+    Invalid { field: String, why: String },
+    /// The reference does not know this input, which may well be valid.
+    OutOfScope(String),
+}
+
+impl Refusal {
+    pub fn invalid(field: impl Into<String>, why: impl Display) -> Self {
+        Self::Invalid { field: field.into(), why: why.to_string() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    /// Another valid encoding of the same thing.
+    Equivalent,
+    /// Valid, but longer than need be: a fault only under `--shortest`.
+    Longer,
+    Wrong(Fault),
+}
+
+/// What is wrong with one answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fault {
+    pub fields: Vec<String>,
+    /// Tells apart different bugs in the same fields. Findings that agree in verdict, fields and
+    /// cause are shown as one, whatever their forms.
+    pub cause: String,
+    /// Explanations for people, a line each.
+    pub notes: Vec<String>,
+}
+
+impl Fault {
+    pub fn in_fields<T: Into<String>>(fields: impl IntoIterator<Item = T>) -> Self {
+        Self { fields: fields.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+}

@@ -1,0 +1,1 @@
+crate::empty_suite!(RefMap, "refmap");

@@ -1,0 +1,1 @@
+crate::empty_suite!(X86Insn, "x86-insn");

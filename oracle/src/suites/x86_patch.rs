@@ -1,0 +1,1 @@
+crate::empty_suite!(X86Patch, "x86-patch");

@@ -1,0 +1,1 @@
+crate::empty_suite!(X86Snippet, "x86-snippet");

@@ -1,0 +1,5 @@
+//! Witnesses of bytecode and reference maps.
+
+use super::Witness;
+
+pub static WITNESSES: &[Witness] = &[];

@@ -1,0 +1,5 @@
+//! Assemblers as witnesses of the Power suites.
+
+use super::Witness;
+
+pub static WITNESSES: &[Witness] = &[];

@@ -1,0 +1,24 @@
+//! An adapter that is right except for one published bug: `faulty-adapter NAME`.
+//! Without a name it lists the bugs.
+
+use anyhow::{Context, Result};
+use jit_oracle::adapter::protocol::Greeting;
+use jit_oracle::adapter::serve;
+use jit_oracle::case::Reply;
+use jit_oracle::suites;
+use jit_oracle_tests::faults;
+
+fn main() -> Result<()> {
+    let mut published = faults::AREAS.iter().flat_map(|area| (area.published)());
+    let Some(name) = std::env::args().nth(1) else {
+        published.for_each(|fault| println!("{}\t{}", fault.suite, fault.name));
+        return Ok(());
+    };
+    let fault =
+        published.find(|fault| fault.name == name).with_context(|| format!("there is no bug {name:?}"))?;
+    let suite = suites::named(fault.suite)?;
+    serve(&Greeting::new(&name, [fault.suite]), |request| match suite.case_for(request.input.get()) {
+        Ok(case) => fault.reply(&case),
+        Err(error) => Reply::Unsupported(error.to_string()),
+    })
+}

@@ -1,0 +1,67 @@
+//! Case files of every suite, known-failure files, reports and greetings.
+
+use std::io::Cursor;
+
+use jit_oracle::adapter::protocol::Greeting;
+use jit_oracle::case::{Origin, file};
+use jit_oracle::report::{Report, merge};
+use jit_oracle::system::TextFile;
+use jit_oracle::verify::known::KnownFailures;
+
+use super::Target;
+
+pub static TARGETS: &[Target] = &[
+    Target { name: "case-file", samples: case_lines, run: judge_cases },
+    Target {
+        name: "known-failures",
+        samples: || vec![b"# mine\nppc-insn/ld-0 wrong DS RA  # ld\n'an id' crash\nbare\n".to_vec()],
+        run: |bytes| drop(KnownFailures::read(text(bytes))),
+    },
+    Target {
+        name: "greeting",
+        samples: || vec![br#"{"protocol":1,"name":"j","suites":["graph"],"forms":{"graph":["a"]}}"#.to_vec()],
+        run: |bytes| drop(Greeting::parse(bytes)),
+    },
+    Target { name: "report", samples: || vec![REPORT.into()], run: merge_report },
+];
+
+const REPORT: &str = r#"{"summary":{"passed":1,"failed":2,"unsupported":3,"unchecked":4},"shard":{"index":1,"count":2},
+"findings":[{"suite":"s","form":"f","verdict":"wrong","fields":["A"],"count":2,"example":{"line":3,"input":{},
+"expected":{"words":["00"]},"comparisons":[{"member":"m","style":"words","wanted":"00","got":"01",
+"cells":[{"name":"A","start":0,"wanted":"00","got":"01"}]}]}}]}"#;
+
+fn text(bytes: &[u8]) -> TextFile {
+    TextFile::new("fuzz", Cursor::new(bytes.to_vec()))
+}
+
+/// Some short lines from each recorded and golden file.
+fn case_lines() -> Vec<Vec<u8>> {
+    let files = jit_oracle_corpus::files().filter(|file| file.path.ends_with(".jsonl"));
+    let sample = |file: jit_oracle_corpus::File| {
+        let lines = file.contents.split(|&byte| byte == b'\n').filter(|line| (1..2000).contains(&line.len()));
+        lines.step_by(9).take(if file.path.starts_with("recorded") { 20 } else { 2 }).map(<[u8]>::to_vec)
+    };
+    files.flat_map(sample).collect()
+}
+
+/// Takes each case through all that `verify` does with it, the reference being the back end.
+fn judge_cases(bytes: &[u8]) {
+    for case in file::read(text(bytes)).unwrap_or_default() {
+        let reply = case.reference();
+        case.write_request(&mut Vec::new());
+        case.judge(&reply, true);
+        case.example(&reply);
+        case.isa();
+        case.simpler();
+        assert!(!case.judge(&case.expected(), true).verdict.is_failure());
+        let line = file::to_line(&case);
+        assert_eq!(file::to_line(&file::parse(&line, Origin::User).unwrap()), line);
+    }
+}
+
+fn merge_report(bytes: &[u8]) {
+    if let Ok(Ok(report)) = serde_json::from_slice::<Report>(bytes).map(|it| merge(vec![(String::new(), it)]))
+    {
+        assert!(!report.to_string().contains('\x1b'));
+    }
+}

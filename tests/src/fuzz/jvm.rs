@@ -1,0 +1,3 @@
+use super::Target;
+
+pub static TARGETS: &[Target] = &[];

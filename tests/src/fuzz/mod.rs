@@ -1,0 +1,83 @@
+//! A target for each parser and decoder. `cargo test` feeds them seeded mutations of their samples,
+//! and `ci/fuzz` hands them to libFuzzer.
+
+mod files;
+mod graph;
+mod jvm;
+mod listing;
+mod power;
+mod snippet;
+mod x86;
+
+use jit_oracle::rng::Rng;
+
+pub struct Target {
+    pub name: &'static str,
+    /// Valid inputs, from which the search starts.
+    pub samples: fn() -> Vec<Vec<u8>>,
+    /// Must not panic, hang or allocate without bound. It may assert round trips.
+    pub run: fn(&[u8]),
+}
+
+pub static AREAS: &[(&str, &[Target])] = &[
+    ("files", files::TARGETS),
+    ("power", power::TARGETS),
+    ("listing", listing::TARGETS),
+    ("snippet", snippet::TARGETS),
+    ("x86", x86::TARGETS),
+    ("jvm", jvm::TARGETS),
+    ("graph", graph::TARGETS),
+];
+
+pub fn targets() -> impl Iterator<Item = &'static Target> {
+    AREAS.iter().flat_map(|(_, targets)| *targets)
+}
+
+/// What tends to break parsers of text and of bytes.
+const TOKENS: &[&[u8]] = &[
+    b"0",
+    b"-1",
+    b"-",
+    b"0x",
+    b"65535",
+    b"2147483648",
+    b"4294967296",
+    b"9223372036854775807",
+    b"-9223372036854775808",
+    b"18446744073709551615",
+    b"\"\"",
+    b"null",
+    b"[]",
+    b"(",
+    b",",
+    b"\n",
+    b"\t",
+    "é".as_bytes(),
+    b"\0",
+    b"\xff\xff\xff\xff",
+    b"\x7f\xff\xff\xff",
+    b"\x80\0\0\0",
+];
+
+/// A sample with a few things changed.
+pub fn mutated(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut bytes = sample.to_vec();
+    for _ in 0..=rng.below(3) {
+        let start = rng.below(bytes.len());
+        let span = start..bytes.len().min(start + 1 + rng.below(8));
+        match rng.below(8) {
+            0 => bytes.truncate(start),
+            1 => drop(bytes.drain(span)),
+            2 => drop(bytes.splice(start..start, bytes[span].to_vec())),
+            3 => drop(bytes.splice(span, rng.pick(TOKENS).to_vec())),
+            4 => bytes[span].iter_mut().take(1).for_each(|byte| *byte ^= 1 << rng.below(8)),
+            // Replacing a whole number keeps text well formed, and so reaches past the parser.
+            _ => {
+                let first = start + bytes[start..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
+                let digits = bytes[first..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+                bytes.splice(first..first + digits, rng.pick(&TOKENS[..10]).to_vec());
+            }
+        }
+    }
+    bytes
+}

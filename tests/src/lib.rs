@@ -4,5 +4,6 @@
 pub mod faults;
 pub mod fuzz;
 mod program;
+pub mod unruly;
 
 pub use program::{Outcome, Program, Workspace, repository};

@@ -108,7 +108,8 @@ impl Selection {
     }
 
     /// The cases of each suite in the run. With a greeting, only those that the back end wants.
-    pub(crate) fn plan(
+    #[doc(hidden)]
+    pub fn plan(
         &self,
         mut users_cases: Option<Vec<Case>>,
         greeting: Option<&Greeting>,

@@ -67,6 +67,9 @@ impl FindingKey {
 pub struct Finding {
     #[serde(flatten)]
     pub key: FindingKey,
+    /// What is wrong, where the verdict and the fields do not say it well.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
     pub count: u64,
     /// The smallest of the cases, or the first line of a listing.
     pub example: Example,
@@ -116,7 +119,7 @@ impl Finding {
     pub fn new(suite: &str, form: &str, ruling: Ruling, mut example: Example) -> Self {
         let key = FindingKey::new(suite, form, &ruling);
         example.notes.splice(0..0, ruling.fault.notes);
-        Self { key, count: 1, example, cause: ruling.fault.cause, also_at: Vec::new() }
+        Self { key, title: String::new(), count: 1, example, cause: ruling.fault.cause, also_at: Vec::new() }
     }
 
     pub(super) fn absorb(&mut self, mut other: Self) {
@@ -133,6 +136,7 @@ impl Finding {
         let FindingKey { suite, form, verdict, fields } = &self.key;
         let fields = abridged(&fields.join(", "), 120);
         let what = match verdict {
+            _ if !self.title.is_empty() => self.title.clone(),
             Verdict::Wrong if !fields.is_empty() => format!("wrong {fields}"),
             Verdict::WronglyAccepted if !fields.is_empty() => format!("invalid {fields} accepted"),
             Verdict::WronglyAccepted => "invalid input accepted".into(),

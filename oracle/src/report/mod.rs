@@ -150,6 +150,9 @@ pub struct Report {
     pub forms: Vec<FormSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// For `patch --any-alignment`: the offsets in a cache line at which the plan is safe.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub safe_offsets: Option<Vec<u64>>,
 }
 
 impl Report {

@@ -29,6 +29,20 @@ expect_status() {
   [ "$status" = "$wanted" ] || fail "status $status, not $wanted: $*"
 }
 
+build_oracle() { cargo build --locked --release --package jit-oracle; }
+
+# run_each FOLDER [NAME...]: runs the named scripts of a folder, or all of them.
+run_each() {
+  local script scripts=("$1"/*) names=("${@:2}") start
+  [ $# = 1 ] || scripts=("${names[@]/#/$1/}")
+  for script in "${scripts[@]}"; do
+    say "$script"
+    start=$SECONDS
+    "$script"
+    say "$script took $((SECONDS - start)) s"
+  done
+}
+
 is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
 # need_debian PACKAGE...: installs those that are missing.

@@ -14,8 +14,12 @@ pub fn adapter(mode: &str) -> [OsString; 4] {
 /// The cases `c0` to `c19`, which are `addi 3,4,0` to `addi 3,4,19`.
 pub fn twenty_cases() -> String {
     let case = |value: u32| {
-        let (input, output) = (json!({"asm": format!("addi 3,4,{value}")}), json!({"words": [format!("3864{value:04x}")]}));
-        format!("{}\n", json!({"id": format!("c{value}"), "suite": "ppc-insn", "input": input, "output": output}))
+        let (input, output) =
+            (json!({"asm": format!("addi 3,4,{value}")}), json!({"words": [format!("3864{value:04x}")]}));
+        format!(
+            "{}\n",
+            json!({"id": format!("c{value}"), "suite": "ppc-insn", "input": input, "output": output})
+        )
     };
     (0..20).map(case).collect()
 }

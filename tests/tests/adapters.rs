@@ -24,7 +24,9 @@ fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 fn assert_all_dead(pids: &str) {
     assert!(!pids.is_empty());
     for pid in pids.split_whitespace() {
-        let is_dead = || std::fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |stat| stat.contains(") Z "));
+        let is_dead = || {
+            std::fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |stat| stat.contains(") Z "))
+        };
         wait_until("a process outlived the oracle", is_dead);
     }
 }
@@ -57,7 +59,8 @@ fn a_fault_costs_only_its_case(#[case] mode: &str, #[case] verdict: &str, #[case
 #[test]
 fn a_hang_costs_one_case_and_leaves_no_process() {
     let files = Workspace::default();
-    let report = verify().args(["--timeout", "2"]).args(adapter("hang")).arg(files.path("pids")).exits(1).json();
+    let report =
+        verify().args(["--timeout", "2"]).args(adapter("hang")).arg(files.path("pids")).exits(1).json();
     assert_eq!(report["summary"]["passed"], 19);
     assert_eq!(report["findings"][0]["verdict"], "timeout");
     assert_eq!(report["findings"][0]["example"]["id"], "c13");
@@ -72,7 +75,8 @@ fn a_crash_that_needs_earlier_requests_is_still_a_failure() {
 
 #[test]
 fn restarts_are_capped() {
-    let report = verify().args(["--max-restarts", "3"]).args(adapter("always-crash")).exits(1).says("gave up").json();
+    let report =
+        verify().args(["--max-restarts", "3"]).args(adapter("always-crash")).exits(1).says("gave up").json();
     assert_eq!(report["summary"], json!({"passed": 0, "failed": 4, "unsupported": 0, "unchecked": 16}));
 }
 
@@ -89,7 +93,11 @@ fn a_failed_handshake_fails_once(#[case] command: Vec<std::ffi::OsString>, #[cas
 
 #[test]
 fn nothing_judged_is_not_a_pass() {
-    oracle!("verify", "--cases", "-").stdin(twenty_cases()).args(adapter("unsupported")).exits(2).says("nothing was judged");
+    oracle!("verify", "--cases", "-")
+        .stdin(twenty_cases())
+        .args(adapter("unsupported"))
+        .exits(2)
+        .says("nothing was judged");
     oracle!("verify", "--suite", "cpindex").args(adapter("plain")).exits(2).says("lacks the suite cpindex");
 }
 
@@ -102,7 +110,9 @@ fn ctrl_c_writes_the_reports_and_leaves_nothing_behind() {
         .arg("pids")
         .command;
     let mut child = command.current_dir(files.root()).stdout(Stdio::null()).spawn().unwrap();
-    wait_until("the adapter never hung", || std::fs::read(files.path("pids")).is_ok_and(|pids| pids.ends_with(b"\n")));
+    wait_until("the adapter never hung", || {
+        std::fs::read(files.path("pids")).is_ok_and(|pids| pids.ends_with(b"\n"))
+    });
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(2));
 

@@ -3,7 +3,8 @@
 use jit_oracle_tests::{Outcome, Workspace, oracle};
 use rstest::rstest;
 
-const CASE: &str = r#"{"id":"a","suite":"ppc-insn","input":{"asm":"addi 3,4,-1"},"output":{"words":["3864ffff"]}}"#;
+const CASE: &str =
+    r#"{"id":"a","suite":"ppc-insn","input":{"asm":"addi 3,4,-1"},"output":{"words":["3864ffff"]}}"#;
 
 fn verify(contents: impl AsRef<[u8]>, status: i32) -> Outcome {
     let files = Workspace::default();

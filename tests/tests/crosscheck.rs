@@ -27,11 +27,13 @@ fn a_wrong_expected_answer_is_one_failure_however_many_object() {
 
 #[rstest]
 fn the_recorded_answers_catch_a_planted_fault(
-    #[values("ppc-field", "ppc-insn", "cpindex", "x86-snippet", "x86-patch", "refmap", "bytecode", "graph")] suite: &str,
+    #[values("ppc-field", "ppc-insn", "cpindex", "x86-snippet", "x86-patch", "refmap", "bytecode", "graph")]
+    suite: &str,
 ) {
     let recorded = corpus::recorded(suite).unwrap();
     let accepted = recorded.iter().find(|case| !case.must_be_refused()).unwrap();
-    let planted = format!(r#"{{"id":"a","suite":"{suite}","input":{},"reject":"planted"}}"#, accepted.input_json());
+    let planted =
+        format!(r#"{{"id":"a","suite":"{suite}","input":{},"reject":"planted"}}"#, accepted.input_json());
     let run = || oracle!("crosscheck", "--witness", "recorded", "--cases", "-", "--json", "-");
     assert_eq!(run().stdin(planted).exits(1).json()["evidence"][0]["contradicted"], 1);
     assert_eq!(run().stdin(file::to_line(accepted)).exits(0).json()["evidence"][0]["confirmed"], 1);
@@ -39,7 +41,10 @@ fn the_recorded_answers_catch_a_planted_fault(
 
 #[test]
 fn the_reference_alone_confirms_nothing() {
-    oracle!("crosscheck", "--witness", "recorded", "--cases", "-").stdin(twenty_cases()).exits(2).says("nothing was judged");
+    oracle!("crosscheck", "--witness", "recorded", "--cases", "-")
+        .stdin(twenty_cases())
+        .exits(2)
+        .says("nothing was judged");
 }
 
 /// Refuses `addi 3,4,13`, and agrees with all else.
@@ -51,7 +56,15 @@ const fn superstitious(excuses: &'static str) -> Witness {
         Ok(hearing.cases.iter().map(testify).collect())
     };
     let (suites, method) = (&["ppc-insn"], Method::Cases(examine));
-    Witness { name: "superstitious", suites, tools: &[], version: None, tier: Tier::Standard, excuses, method }
+    Witness {
+        name: "superstitious",
+        suites,
+        tools: &[],
+        version: None,
+        tier: Tier::Standard,
+        excuses,
+        method,
+    }
 }
 
 #[rstest]

@@ -6,7 +6,11 @@ use rstest::rstest;
 fn assert_has_examples(command: &[&str]) {
     let help = oracle!().args(command).arg("--help").exits(0).stdout;
     assert!(help.contains("\nExample"), "{command:?} has no example");
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
     listed.filter(|name| *name != "help").for_each(|name| assert_has_examples(&[command, &[name]].concat()));
 }
 

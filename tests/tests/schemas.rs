@@ -18,7 +18,9 @@ fn validator(name: &str) -> Validator {
 }
 
 #[rstest]
-fn the_published_copy_is_current(#[values("hello", "greeting", "request", "reply", "case", "report")] name: &str) {
+fn the_published_copy_is_current(
+    #[values("hello", "greeting", "request", "reply", "case", "report")] name: &str,
+) {
     let mut mint = Mint::new(repository().join("docs/schemas"));
     let schema = oracle!("schema", name).exits(0).stdout;
     mint.new_goldenfile(format!("{name}.json")).unwrap().write_all(schema.as_bytes()).unwrap();
@@ -44,7 +46,11 @@ fn cases_requests_and_replies_fit() {
 
 #[test]
 fn a_report_fits() {
-    let mut report = oracle!("verify", "--cases", "-", "--json", "-").stdin(twenty_cases()).args(adapter("swap")).exits(1).json();
+    let mut report = oracle!("verify", "--cases", "-", "--json", "-")
+        .stdin(twenty_cases())
+        .args(adapter("swap"))
+        .exits(1)
+        .json();
     let schema = validator("report");
     schema.validate(&report).unwrap();
     report["findings"][0]["verdict"] = json!("bad");

@@ -42,14 +42,19 @@ fn the_replay_command_sends_that_case_alone(#[case] options: &[&str]) {
 #[test]
 fn a_random_failure_shrinks_and_is_saved() {
     let files = Workspace::default();
-    let run = verify_twenty(&files).args(["--random", "200", "--json", "-", "--save-failures"]).arg(files.path("saved"));
+    let run = verify_twenty(&files)
+        .args(["--random", "200", "--json", "-", "--save-failures"])
+        .arg(files.path("saved"));
     let report = run.args(adapter("large-values")).exits(1).json();
     let text = report["findings"][0]["example"]["input"]["asm"].as_str().unwrap();
     let value: i64 = text.strip_prefix("addi 0,0,").expect(text).parse().unwrap();
     assert!((1000..=1024).contains(&value), "{text}");
 
     assert!(files.read("saved").contains(text));
-    oracle!("verify", "--cases", files.path("saved")).args(adapter("large-values")).exits(1).says(": 0 passed");
+    oracle!("verify", "--cases", files.path("saved"))
+        .args(adapter("large-values"))
+        .exits(1)
+        .says(": 0 passed");
     oracle!("verify", "--cases", files.path("saved")).args(adapter("plain")).exits(0);
 }
 
@@ -77,7 +82,9 @@ fn known_failures_hide_neither_new_failures_nor_mended_ones() {
 fn a_known_fault_covers_random_cases_with_the_same_fault() {
     let files = Workspace::default();
     oracle!("verify", "--write-known-failures", files.path("known")).args(adapter("large-values")).exits(1);
-    oracle!("verify", "--random", "300", "--known-failures", files.path("known")).args(adapter("large-values")).exits(0);
+    oracle!("verify", "--random", "300", "--known-failures", files.path("known"))
+        .args(adapter("large-values"))
+        .exits(0);
 }
 
 #[rstest]
@@ -85,7 +92,11 @@ fn a_known_fault_covers_random_cases_with_the_same_fault() {
 #[case::as_windows_saves_it("\u{feff}# mine\r\n\r\n\tc13\tCRASH\r\n")]
 fn known_failures_can_be_typed(#[case] text: &str) {
     let files = Workspace::default();
-    verify_twenty(&files).arg("--known-failures").arg(files.write("known", text)).args(adapter("exit")).exits(0);
+    verify_twenty(&files)
+        .arg("--known-failures")
+        .arg(files.write("known", text))
+        .args(adapter("exit"))
+        .exits(0);
 }
 
 #[test]
@@ -107,7 +118,11 @@ fn shards_and_jobs_add_up_to_the_plain_run() {
 #[test]
 fn a_missing_shard_is_not_a_pass() {
     let files = Workspace::default();
-    verify_twenty(&files).args(["--shard", "2/2", "--json"]).arg(files.path("2")).args(adapter("plain")).exits(0);
+    verify_twenty(&files)
+        .args(["--shard", "2/2", "--json"])
+        .arg(files.path("2"))
+        .args(adapter("plain"))
+        .exits(0);
     oracle!("merge", files.path("2")).exits(2).says("shard 1/2 of unruly is missing");
 }
 
@@ -123,7 +138,9 @@ fn a_mistake_is_named(#[case] options: &[&str], #[case] message: &str) {
 
 #[test]
 fn lenient_leaves_out_what_must_be_refused() {
-    let export = |options: &[&str]| oracle!("corpus", "export", "--format", "jsonl", "--suite", "ppc-field").args(options).exits(0).stdout;
+    let export = |options: &[&str]| {
+        oracle!("corpus", "export", "--format", "jsonl", "--suite", "ppc-field").args(options).exits(0).stdout
+    };
     assert!(export(&[]).contains("\"reject\""));
     assert!(!export(&["--lenient", "--random", "500"]).contains("\"reject\""));
 }
@@ -131,20 +148,26 @@ fn lenient_leaves_out_what_must_be_refused() {
 #[test]
 fn a_back_ends_text_stays_text() {
     let files = Workspace::default();
-    let run = verify_twenty(&files).arg("--junit").arg(files.path("xml")).arg("--html").arg(files.path("html"));
+    let run =
+        verify_twenty(&files).arg("--junit").arg(files.path("xml")).arg("--html").arg(files.path("html"));
     let terminal = run.args(adapter("hostile")).exits(1).stdout;
     for text in [&terminal, &files.read("xml"), &files.read("html")] {
-        assert!(text.contains("alert(1)") && !text.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']), "{text}");
+        assert!(
+            text.contains("alert(1)") && !text.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']),
+            "{text}"
+        );
     }
     assert!(!files.read("html").contains("<script"));
-    let count = "import sys, xml.etree.ElementTree as x; print(len(x.parse(sys.argv[1]).findall('.//failure')))";
+    let count =
+        "import sys, xml.etree.ElementTree as x; print(len(x.parse(sys.argv[1]).findall('.//failure')))";
     assert_eq!(Program::new("python3").args(["-c", count]).arg(files.path("xml")).exits(0).stdout, "1\n");
 }
 
 #[test]
 fn colour_follows_the_usual_variables() {
     let files = Workspace::default();
-    let coloured = || verify_twenty(&files).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "").args(adapter("swap"));
+    let coloured =
+        || verify_twenty(&files).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "").args(adapter("swap"));
     coloured().exits(1).says("\x1b[");
     assert!(!coloured().env("NO_COLOR", "1").exits(1).stdout.contains('\x1b'));
 }
@@ -171,7 +194,9 @@ impl BackEnd for Careless {
     fn answer(&mut self, input: Field) -> Response<Value> {
         match (input.field.as_str(), input.value.as_i64()) {
             ("UI16", Some(1)) => panic!("one"),
-            ("UI16", Some(value @ 0..=65536)) => Response::Output(json!({"words": [format!("{:08x}", value as u16)]})),
+            ("UI16", Some(value @ 0..=65536)) => {
+                Response::Output(json!({"words": [format!("{:08x}", value as u16)]}))
+            }
             ("UI16", _) => Response::Reject("out of range".into()),
             _ => Response::Unsupported("another field".into()),
         }
@@ -181,7 +206,11 @@ impl BackEnd for Careless {
 #[test]
 fn a_back_end_in_process_is_judged_alike() {
     let report = jit_oracle::verify_in_process(Careless, &Options::default()).unwrap();
-    let verdicts: Vec<_> = report.findings.iter().map(|finding| (finding.key.verdict, &finding.example.input["value"])).collect();
+    let verdicts: Vec<_> = report
+        .findings
+        .iter()
+        .map(|finding| (finding.key.verdict, &finding.example.input["value"]))
+        .collect();
     assert_eq!(verdicts, [(Verdict::Crash, &json!(1)), (Verdict::WronglyAccepted, &json!(65536))]);
     assert_eq!(report.status(), Status::Findings);
 }

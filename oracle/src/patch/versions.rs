@@ -1,0 +1,169 @@
+//! The old code and the new code: their bytes, and where their instructions lie.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Class, Flow, Instruction};
+use super::schedule::Schedule;
+use super::{Plan, Step};
+
+/// Memory at one time, and the instructions in it.
+pub(super) struct Version {
+    pub memory: Vec<u8>,
+    /// The length of the instruction at each place, or 0 where none begins.
+    lengths: Vec<u8>,
+}
+
+pub(super) struct Versions<'a> {
+    plan: &'a Plan,
+    /// Where a thread resumes after each call that the plan describes.
+    resumes: FxHashMap<usize, Vec<usize>>,
+    pub old: Version,
+    pub new: Version,
+    /// The steps whose comparison fails for a patcher on its own.
+    pub failing_steps: Vec<usize>,
+}
+
+impl Version {
+    fn of(memory: Vec<u8>) -> Self {
+        Self { lengths: vec![0; memory.len()], memory }
+    }
+
+    pub fn fetch(&self, plan: &Plan, at: usize) -> Instruction {
+        Instruction::fetch(plan, at, |at| self.memory[at])
+    }
+
+    /// The instruction that begins here.
+    pub fn instruction_at(&self, at: usize) -> Option<Range<usize>> {
+        self.lengths.get(at).filter(|&&length| length > 0).map(|&length| at..at + usize::from(length))
+    }
+
+    /// The instructions that begin before this byte and include it.
+    pub fn around(&self, at: usize) -> impl Iterator<Item = Range<usize>> {
+        (at.saturating_sub(15)..at)
+            .filter_map(|start| self.instruction_at(start))
+            .filter(move |it| it.contains(&at))
+    }
+
+    fn covers(&self, at: usize) -> bool {
+        self.instruction_at(at).is_some() || self.around(at).next().is_some()
+    }
+
+    pub fn has_bytes_of(&self, instruction: &Instruction) -> bool {
+        self.memory[instruction.range()] == *instruction.bytes
+    }
+
+    pub fn has(&self, instruction: &Instruction) -> bool {
+        self.instruction_at(instruction.at).is_some() && self.has_bytes_of(instruction)
+    }
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(plan: &'a Plan, schedule: &Schedule) -> Self {
+        let mut last = schedule.start();
+        let alone = 0..schedule.events.len();
+        alone.clone().for_each(|turn| schedule.take(&mut last, turn));
+        let failing =
+            alone.filter(|&turn| schedule.has_failed(&last, turn)).map(|turn| schedule.event(turn).step);
+        let mut failing_steps: Vec<_> =
+            failing.filter(|&step| matches!(plan.steps[step], Step::Cas { .. })).collect();
+        failing_steps.dedup();
+
+        let mut resumes = FxHashMap::<_, Vec<_>>::default();
+        for resolver in &plan.resolvers {
+            let places = resolver.resumes_at.iter().filter_map(|&address| plan.offset(address));
+            resumes.entry(plan.offset(resolver.call).unwrap_or_default()).or_default().extend(places);
+        }
+        let mut versions =
+            Self { plan, resumes, old: Version::of(Vec::new()), new: Version::of(Vec::new()), failing_steps };
+        versions.old = versions.entered(plan.code.0.clone());
+        versions.new =
+            versions.with_stragglers((0..plan.code.0.len()).map(|at| schedule.byte(&last, at)).collect());
+        versions
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = usize> {
+        self.plan.entries.iter().filter_map(|&entry| self.plan.offset(entry))
+    }
+
+    /// Where a thread can be after this instruction, inside the code.
+    pub fn successors(&self, instruction: &Instruction) -> Vec<usize> {
+        let next = instruction.range().end;
+        let mut places = match (instruction.flow, self.resumes.get(&instruction.at)) {
+            (Flow::Call, Some(resumes)) => resumes.clone(),
+            (Flow::Call | Flow::Onward, _) if next < self.plan.code.0.len() => vec![next],
+            _ => Vec::new(),
+        };
+        places.extend(instruction.target);
+        places
+    }
+
+    /// The code that a thread can reach in this memory from the entries.
+    fn entered(&self, memory: Vec<u8>) -> Version {
+        let mut version = Version::of(memory);
+        self.follow(&mut version, self.entries().collect());
+        version
+    }
+
+    fn follow(&self, version: &mut Version, mut places: Vec<usize>) {
+        while let Some(at) = places.pop() {
+            if version.instruction_at(at).is_none() {
+                let instruction = version.fetch(self.plan, at);
+                version.lengths[at] = instruction.bytes.len() as u8;
+                places.extend(self.successors(&instruction));
+            }
+        }
+    }
+
+    /// The new code: what the entries lead to, and what lies where the old code ran and they no
+    /// longer lead, since a thread may still stand there.
+    fn with_stragglers(&self, memory: Vec<u8>) -> Version {
+        let mut new = self.entered(memory);
+        for at in (0..new.memory.len()).step_by(self.plan.arch.alignment()) {
+            if !self.old.covers(at) || new.covers(at) {
+                continue;
+            }
+            if self.old.instruction_at(at).is_some() {
+                self.follow(&mut new, vec![at]);
+            } else if new.memory[at] != self.old.memory[at] {
+                // Filler after a new jump. No thread starts it, but one may stand inside it.
+                new.lengths[at] = new.fetch(self.plan, at).bytes.len() as u8;
+            }
+        }
+        new
+    }
+
+    /// The new instruction inside which this place lies. An overlap that the old code had as well,
+    /// such as a jump over a `lock` prefix, does not count.
+    pub fn enclosing(&self, at: usize) -> Option<Range<usize>> {
+        let is_old_overlap = |new: &Range<usize>| {
+            self.old.instruction_at(at).is_some() && self.old.instruction_at(new.start).as_ref() == Some(new)
+        };
+        self.new.around(at).find(|new| !is_old_overlap(new))
+    }
+
+    /// The old instruction whose untouched tail this is, if a shorter one replaced only its head.
+    pub fn truncated(&self, instruction: &Instruction) -> Option<Range<usize>> {
+        let at = instruction.at;
+        let is_leftover = |old: &Range<usize>| {
+            self.old.memory[at..old.end] == self.new.memory[at..old.end]
+                && !self.plan.arch.are_prefixes(&self.old.memory[old.start..at])
+        };
+        let is_suspect = instruction.class == Class::Ordinary && self.old.has_bytes_of(instruction);
+        self.old.around(at).find(is_leftover).filter(|_| is_suspect)
+    }
+
+    /// Whether a trap of the new code was meant to go again: the plan rewrites the instruction
+    /// behind it, which nothing then reaches.
+    pub fn hides_new_code(&self, trap: &Instruction) -> bool {
+        let start = trap.range().end;
+        let Some(old) = self.old.around(start).next().or_else(|| self.old.instruction_at(start)) else {
+            return false;
+        };
+        let is_rewritten = self.old.memory[start..old.end] != self.new.memory[start..old.end];
+        is_rewritten
+            && self.new.fetch(self.plan, start).class != Class::Trap
+            && !self.entered(self.new.memory.clone()).covers(start)
+    }
+}

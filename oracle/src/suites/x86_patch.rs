@@ -1,1 +1,0 @@
-crate::empty_suite!(X86Patch, "x86-patch");

@@ -1,1 +1,0 @@
-crate::empty_suite!(X86Snippet, "x86-snippet");

@@ -103,6 +103,7 @@ impl<S: Suite> AnyCase for Typed<S> {
                 }
             },
             Reply::Reject(_) if self.must_be_refused() => (Verdict::Pass, Fault::default()),
+            Reply::Reject(_) if S::may_refuse(&self.input) => (Verdict::Equivalent, Fault::default()),
             Reply::Reject(_) => (Verdict::WronglyRejected, Fault::default()),
             Reply::Unsupported(_) => (Verdict::Unsupported, Fault::default()),
             Reply::Lost(verdict, seen) => (*verdict, Fault { notes: seen.clone(), ..Fault::default() }),

@@ -12,13 +12,13 @@ use crate::system::{OutputFile, print};
 pub struct ReportArgs {
     /// Write the report as JSON (- for stdout, in place of the text)
     #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
+    pub json: Option<PathBuf>,
     /// Write the report as JUnit XML
     #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
     /// Write the report as one self-contained page
     #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
 }
 
 type Render = fn(&Report) -> Result<String>;

@@ -59,6 +59,11 @@ pub trait Suite: Send + Sync + Sized + 'static {
         Judgement::Wrong(differences::<Self>(input, expected, actual))
     }
 
+    /// Whether the format lets a back end refuse this input, although it has an answer.
+    fn may_refuse(_input: &Self::Input) -> bool {
+        false
+    }
+
     /// The input on one line, for people and for the patterns of excuses.
     fn subject(input: &Self::Input) -> String {
         crate::case::compact_json(input)

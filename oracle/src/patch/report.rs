@@ -61,6 +61,7 @@ pub fn check(name: &str, plan: &Plan, options: Options, any_alignment: bool) -> 
     if any_alignment {
         safe.sort_unstable();
         report.notes.push(format!("safe at these offsets in a {LINE}-byte line: {}", spans(plan, &safe)));
+        report.safe_offsets = Some(safe);
     }
     Ok(report)
 }
@@ -89,7 +90,7 @@ fn finding(name: &str, plan: &Plan, hazard: &Hazard, offsets: Option<Vec<u64>>) 
     let example = Example { id: name.into(), input: json!(plan), actual, ..Example::default() };
     let mut finding =
         Finding::new("patch", &plan.arch.to_string(), Ruling::new(Verdict::Wrong, fault), example);
-    (finding.count, finding.cause) = (count, title.into());
+    (finding.count, finding.title) = (count, title.into());
     finding
 }
 

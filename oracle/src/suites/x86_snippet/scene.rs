@@ -189,10 +189,12 @@ impl Scene {
         let mut scene = Self { access, instruction, data_offset, rest };
         match fence {
             Some(fence) if shape.is_store() && !matches!(shape, Shape::Half(_) | Shape::Cmpxchg8b { .. }) => {
-                scene.pad_to(fence.alignment());
                 if (width, kind) == (Width::Bits64, Kind::Static) {
-                    scene.access.barrier_offset = scene.length() as i64;
+                    let offset = fence.static_offset(scene.length() > fence.static_offset(false));
+                    scene.access.barrier_offset = offset as i64;
+                    scene.pad_to(offset);
                 }
+                scene.pad_to(fence.alignment());
                 scene.rest.extend(fence.barrier());
             }
             _ if scene.length() < WINDOW => scene.pad_to(WINDOW),

@@ -1,11 +1,36 @@
-use anyhow::{Result, bail};
+//! `check`: judges listings.
 
-use crate::report::Status;
+use std::path::PathBuf;
 
-/// Judge a listing
+use anyhow::Result;
+
+use crate::listing::{self, Arch};
+use crate::report::{ReportArgs, Status};
+use crate::system::TextFile;
+
+/// Judge a listing: does each line's code encode its text?
+///
+/// Reads `TEXT ; HEX` lines, objdump -d, gdb's `disassemble /r`, as -al, llvm-mc --show-encoding,
+/// OMR and OpenJ9 trace logs, and Power opcode tables in CSV. It tells them apart by itself and
+/// passes over prose. For x86, in AT&T or Intel syntax, it needs GNU as.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  echo 'addi 3,4,-1 ; 3864ffff' | jit-oracle check --arch ppc64 -
+  jit-oracle check --arch ppc64le jit.log opcodes.csv
+  objdump -d code.o | jit-oracle check --arch x86-64 --json report.json -")]
+pub struct Args {
+    /// The instruction set, and on Power the order of the bytes that tools print
+    #[arg(long, ignore_case = true)]
+    arch: Arch,
+    /// The listings (- for stdin)
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Status> {
+    let reports = args.reports.open()?;
+    let files = args.files.iter().map(|path| TextFile::open(path));
+    reports.write(&listing::check(args.arch, files)?)
 }

@@ -1,3 +1,58 @@
+use std::io::Cursor;
+
+use jit_oracle::listing::{Arch, check};
+use jit_oracle::system::TextFile;
+
 use super::Target;
 
-pub static TARGETS: &[Target] = &[];
+pub static TARGETS: &[Target] = &[
+    Target { name: "power-listing", samples: power_samples, run: power },
+    Target { name: "x86-listing", samples: x86_samples, run: x86 },
+];
+
+fn power_samples() -> Vec<Vec<u8>> {
+    let samples = [
+        "addi 3,4,-1 ; 3864ffff\npld 3,8(4),0 ; 04000000 e4640008\nb .+8\n",
+        "a.o:  file format elf64-powerpcle\n 4:\t00 00 00 04 \tpld r3,8(r4)\n 8:\t08 00 64 e4 \n",
+        "=> 0x34 <f+52>:\t00 00 9e 41\tbeq cr7,0x34 <f+52>\n 0x38:\tfb ff ff 4b\tbla 0xfffffff8\n",
+        "1              \t.set K,5\n2 0000 0500A038 \t1: li 5,K; bdnz 1b\n2      FCFF0042 \n\
+         3 0008 F8FFFF4B \tb 1b\n4 000c 3512A03C \tlis 5,0x12348765@ha\n",
+        "\tld 3, x@toc@l(3)  # encoding: [0bAAAAAA00,A,0x63,0xe8]\n",
+        include_str!("../../listings/opcodes.csv"),
+    ];
+    // Row by row, so that a mutation is likely to strike an operand.
+    let log = include_str!("../../listings/omr-power.log");
+    samples
+        .into_iter()
+        .chain([log])
+        .chain(log.lines().filter(|line| line.starts_with("0x")))
+        .map(Vec::from)
+        .collect()
+}
+
+fn x86_samples() -> Vec<Vec<u8>> {
+    let samples = [
+        "add rax,[rbx+8] ; 48 03 43 08\njmp .+5 ; eb 03\n",
+        " 3:\t49 bb 88 77 66 55 44 \tmovabs $0x1122334455667788,%r11\n a:\t33 22 11 \n d:\teb f1 \tjmp 0 <f>\n",
+        "1 0000 F0830001 \tf: lock; addl $1,(%rax)\n2 0004 75FA     \tjne f\n",
+        "\tmovl $5, x+4(%rip)  # encoding: [0xc7,0x05,A,A,A,A,0x05,0x00,0x00,0x00]\n",
+        include_str!("../../listings/omr-x86-64.log"),
+    ];
+    samples.map(Vec::from).into()
+}
+
+fn power(bytes: &[u8]) {
+    run(Arch::Ppc64le, bytes);
+}
+
+fn x86(bytes: &[u8]) {
+    run(if bytes.len().is_multiple_of(4) { Arch::X86 } else { Arch::X86_64 }, bytes);
+}
+
+/// Whatever a listing holds, it must never make the assembler fail as a whole.
+fn run(arch: Arch, bytes: &[u8]) {
+    match check(arch, [Ok(TextFile::new("listing", Cursor::new(bytes.to_vec())))]) {
+        Ok(report) => drop(report.to_string()),
+        Err(error) => assert!(format!("{error:#}").starts_with("listing:"), "{error:#}"),
+    }
+}

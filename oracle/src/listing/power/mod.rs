@@ -1,0 +1,189 @@
+//! Judges Power rows against the reference encoder.
+
+mod finding;
+mod omr;
+mod symbols;
+mod template;
+
+use anyhow::Result;
+use jit_encoders::ppc::{self, Error, Kind, Mnemonic, Statement};
+
+use self::omr::Untranslatable;
+use super::code::{hex_number, words};
+use super::row::{Format, Row, Target, split_mnemonic};
+use super::tally::{Outcome, Tally};
+use super::{Arch, Judge};
+
+const NOP: u32 = 0x6000_0000;
+/// Jump tables and traceback tables lie among the code, and hold numbers of less than this size.
+const SMALL_NUMBER: u32 = 1 << 20;
+const UNCONDITIONAL_BRANCH: u32 = 18;
+
+pub struct Power {
+    arch: Arch,
+}
+
+impl Power {
+    pub fn new(arch: Arch) -> Self {
+        Self { arch }
+    }
+
+    fn judge(&self, row: &Row) -> Outcome {
+        if !row.code.bytes.len().is_multiple_of(4) {
+            return Outcome::Unchecked(self.arch.code_column_rule().into());
+        }
+        let words = words(self.arch, &row.code.bytes);
+        let open = super::code::words(self.arch, &row.code.open)
+            .iter()
+            .fold(0, |bits, &word| bits << 32 | u64::from(word));
+        match (row.format, &words[..]) {
+            (Format::Table, got) => template::judge(&row.text, got),
+            (Format::Omr, got) => judge_traced(row, got),
+            // The assembler pads, so that a prefixed instruction does not cross a 64-byte line.
+            (Format::Gas, [NOP, got @ ..]) if got.len() == 2 && ppc::is_prefix(got[0]) => {
+                judge(row, &row.text, got, 0)
+            }
+            // LLVM prints a call and its nop on two lines, with both words on the second.
+            (Format::LlvmMc, [call, got @ ..]) if row.text == "nop" && got.len() == 1 && is_branch(*call) => {
+                judge(row, &row.text, got, 0)
+            }
+            (_, got) => judge(row, &row.text, got, open),
+        }
+    }
+}
+
+impl Judge for Power {
+    fn row(&mut self, row: Row, tally: &mut Tally) -> Result<()> {
+        if row.is_data() {
+            return Ok(());
+        }
+        if row.format != Format::Objdump && row.text.contains(';') {
+            let length = |code: &[u8]| {
+                if words(self.arch, code).first().is_some_and(|&word| ppc::is_prefix(word)) { 8 } else { 4 }
+            };
+            match row.statements(length) {
+                Ok(rows) => rows.iter().for_each(|row| tally.record(row.line, &row.text, self.judge(row))),
+                Err(why) => tally.skip(row.line, &row.text, why),
+            }
+        } else {
+            tally.record(row.line, &row.text, self.judge(&row));
+        }
+        Ok(())
+    }
+
+    fn looks_like_instruction(&self, text: &str) -> bool {
+        let (name, operands) = split_mnemonic(text);
+        let is_sentence = operands
+            .split(',')
+            .any(|operand| operand.trim_ascii().contains(' ') && !operand.contains(['+', '*', '[']));
+        let has_operands = operands.contains(|c: char| c.is_ascii_digit()) || name.starts_with('b');
+        Mnemonic::named(name).is_some_and(|mnemonic| match operands {
+            "" => mnemonic.encode(&[]).is_ok(),
+            _ => has_operands && !is_sentence,
+        })
+    }
+}
+
+pub fn is_branch(word: u32) -> bool {
+    word >> 26 == UNCONDITIONAL_BRANCH
+}
+
+fn is_small_number(words: &[u32]) -> bool {
+    matches!(words, [word] if word.cast_signed().unsigned_abs() < SMALL_NUMBER && *word != 0)
+        && ppc::decode(words).is_err()
+}
+
+fn judge_traced(row: &Row, got: &[u32]) -> Outcome {
+    let (first, name) = (got.first().copied().unwrap_or(0), split_mnemonic(&row.text).0);
+    if is_branch(first) && !name.starts_with('b') && row.comment.contains("nresolved") {
+        return Outcome::Unchecked(
+            "a branch to an unresolved-data snippet stands in for the instruction".into(),
+        );
+    }
+    if got.len() > 1 && !name.starts_with('p') {
+        return Outcome::Unchecked("the row stands for several instructions".into());
+    }
+    match omr::translate(row, first) {
+        Ok(text) => judge(row, &text, got, 0),
+        Err(Untranslatable::Impossible(why)) => finding::accepted(row, got, Some("mask"), &why),
+        Err(Untranslatable::Unfamiliar) => {
+            Outcome::Unchecked("the operands are not those that OMR prints".into())
+        }
+    }
+}
+
+/// `text` is the row's in GNU syntax, and `open` marks the bits that the listing does not give.
+fn judge(row: &Row, text: &str, got: &[u32], open: u64) -> Outcome {
+    let (statement, open) = match parse(row, text) {
+        Ok(statement) => (statement, open),
+        Err(error @ Error::Syntax { .. }) => match symbols::parse(text) {
+            Some((statement, field)) => (statement, open | field),
+            None => return refused(row, got, &error),
+        },
+        Err(error) => return refused(row, got, &error),
+    };
+    let instruction = match statement.encode() {
+        Ok(instruction) => instruction,
+        Err(error) => return refused(row, got, &error),
+    };
+    let encoded = instruction.words();
+    if open == 0 && *encoded == *got {
+        return Outcome::Passed;
+    }
+    let mut wanted = encoded.to_vec();
+    for (index, (wanted, got)) in wanted.iter_mut().rev().zip(got.iter().rev()).enumerate() {
+        let open = (open >> (32 * index)) as u32;
+        *wanted = *wanted & !open | got & open;
+    }
+    if wanted == got {
+        Outcome::Relocated
+    } else if ppc::equivalent(&wanted, got) {
+        Outcome::Equivalent
+    } else if row.format.is_disassembly() && is_small_number(got) {
+        Outcome::Unchecked("probably data, which the disassembler took for an instruction".into())
+    } else {
+        finding::wrong(split_mnemonic(&row.text).0, &wanted, instruction.spans(), got)
+    }
+}
+
+/// Reads text in which a branch's target may be an address or a label of the listing.
+fn parse(row: &Row, text: &str) -> Result<Statement, Error> {
+    let (name, operands) = split_mnemonic(text);
+    let branch = if name.starts_with(['b', 'B']) { Mnemonic::named(name) } else { None };
+    let last = operands.rsplit_once(',').map_or(operands, |(_, last)| last.trim_ascii_start());
+    let target = match branch.and_then(|mnemonic| mnemonic.operands().last()).map(|operand| operand.kind()) {
+        Some(Kind::Rel) if let Target::Offset(offset) = row.target(last) => Some(offset),
+        // GNU's disassembler cuts a negative address to 32 bits.
+        Some(Kind::Abs) if row.format.is_disassembly() => hex_number(last).map(|address| {
+            u32::try_from(address).map_or(address.cast_signed(), |low| low.cast_signed().into())
+        }),
+        // It prints this unsigned field with a sign.
+        _ if name == "mtvsrbmi" && row.format.is_disassembly() => {
+            last.parse().ok().map(|mask: i16| mask.cast_unsigned().into())
+        }
+        _ => None,
+    };
+    match target {
+        Some(target) => Statement::parse_branch(&text[..text.len() - last.len()], target),
+        None => Statement::parse(text),
+    }
+}
+
+/// Bytes beside text that the ISA forbids are a fault. Text that may be another dialect is not.
+fn refused(row: &Row, got: &[u32], error: &Error) -> Outcome {
+    let why = match error {
+        Error::UnknownMnemonic(_) | Error::Empty => "the mnemonic is not one of Power ISA 3.1",
+        Error::Syntax { .. } => "the operands cannot be read",
+        Error::OperandCount { .. } | Error::Parentheses { .. } if row.format != Format::Plain => {
+            "the operands are not those of GNU syntax"
+        }
+        Error::WrongKind { operand, .. }
+        | Error::OutOfRange { operand, .. }
+        | Error::Misaligned { operand, .. }
+        | Error::NotAllowed { operand, .. } => {
+            return finding::accepted(row, got, Some(operand), &error.to_string());
+        }
+        _ => return finding::accepted(row, got, None, &error.to_string()),
+    };
+    Outcome::Unchecked(why.into())
+}

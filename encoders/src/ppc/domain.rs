@@ -1,3 +1,5 @@
+use std::fmt;
+
 use super::Error;
 
 /// The values that an operand takes: a range, a step, and sometimes holes.
@@ -48,18 +50,26 @@ impl Domain {
     /// Says why a value is not in the domain.
     #[cold]
     pub(super) fn refusal(&self, operand: &'static str, value: i64) -> Error {
-        let Self { min, max, step, filter } = *self;
-        let allowed = match filter {
-            _ if !self.spans(value) => return Error::OutOfRange { operand, value, min, max },
-            Filter::All => return Error::Misaligned { operand, value, step },
-            Filter::OneBit => "a power of two".into(),
-            Filter::OneRun => "a word with one run of ones".into(),
-            Filter::Among(_) => {
-                let values = (0..32).filter(|&value| filter.allows(value));
-                format!("one of {}", values.map(|value| value.to_string()).collect::<Vec<_>>().join(", "))
+        match self.filter {
+            _ if !self.spans(value) => Error::OutOfRange { operand, value, min: self.min, max: self.max },
+            Filter::All => Error::Misaligned { operand, value, step: self.step },
+            _ => Error::NotAllowed { operand, value, domain: *self },
+        }
+    }
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (self.filter, self.step) {
+            (Filter::All, 1) => write!(f, "from {} to {}", self.min, self.max),
+            (Filter::All, step) => write!(f, "a multiple of {step} from {} to {}", self.min, self.max),
+            (Filter::OneBit, _) => f.write_str("a power of two"),
+            (Filter::OneRun, _) => f.write_str("a word with one run of ones"),
+            (Filter::Among(_), _) => {
+                let values = (0..32).filter(|&value| self.contains(value)).map(|value| value.to_string());
+                write!(f, "one of {}", values.collect::<Vec<_>>().join(", "))
             }
-        };
-        Error::NotAllowed { operand, value, allowed }
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use super::{Argument, Kind, Words};
+use super::{Argument, Domain, Kind, Words};
 
 /// Why text, operands or words are no instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,17 +30,32 @@ pub enum Error {
     #[error("{operand} must be a multiple of {step}, not {value}")]
     Misaligned { operand: &'static str, value: i64, step: i64 },
     /// A value fits, but is not one of those that the operand may have.
-    #[error("{operand} must be {allowed}, not {value}")]
-    NotAllowed { operand: &'static str, value: i64, allowed: String },
+    #[error("{operand} must be {domain}, not {value}")]
+    NotAllowed { operand: &'static str, value: i64, domain: Domain },
     /// Each operand is valid, but the ISA forbids them together.
     #[error("invalid form of {mnemonic}: {why}")]
-    InvalidForm { mnemonic: &'static str, why: &'static str },
+    InvalidForm { mnemonic: &'static str, operand: &'static str, why: &'static str },
     /// No row has this opcode, or a reserved bit is set.
     #[error("{0} is not an instruction")]
     NotAnInstruction(Words),
     /// The words end after a prefix.
     #[error("the prefix {0:08x} has no suffix")]
     MissingSuffix(u32),
+}
+
+impl Error {
+    /// The name of the operand at fault, if one is.
+    pub fn operand(&self) -> Option<&'static str> {
+        match *self {
+            Self::Parentheses { operand, .. }
+            | Self::WrongKind { operand, .. }
+            | Self::OutOfRange { operand, .. }
+            | Self::Misaligned { operand, .. }
+            | Self::NotAllowed { operand, .. }
+            | Self::InvalidForm { operand, .. } => Some(operand),
+            _ => None,
+        }
+    }
 }
 
 fn count(least: usize, most: usize) -> String {

@@ -1,5 +1,5 @@
 use super::table::operands::*;
-use super::words::{mask, runs};
+use super::words::{joined, mask, runs};
 use super::{Argument, Error, Kind, Operand, Words};
 use crate::Span;
 
@@ -120,8 +120,7 @@ impl Field {
 
     /// The value that it has in these words, whatever the other bits are.
     pub fn read(&self, words: &[u32]) -> Argument {
-        let bits = words.iter().fold(0, |bits, &word| (bits << 32) + u64::from(word));
-        Argument { kind: self.operand.kind(), value: self.operand.extract(bits ^ self.inverted) }
+        Argument { kind: self.operand.kind(), value: self.operand.extract(joined(words) ^ self.inverted) }
     }
 
     fn is_prefixed(&self) -> bool {

@@ -4,8 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::catalog::CATALOG;
 use super::table::operands::{BO, PREFIXED_BASE};
-use super::words::runs;
-use super::{Argument, Error, Kind, MAX_OPERANDS, Mnemonic, Operand, Statement, Values, Words};
+use super::{Error, Kind, MAX_OPERANDS, Mnemonic, Operand, Statement, Values, Words};
 use crate::Span;
 
 /// A valid instruction. It prints in GNU syntax, with register names under `{:#}`.
@@ -58,7 +57,7 @@ impl Instruction {
         bits: u64,
     ) -> Result<Self, Error> {
         match mnemonic.row.invalid_form.and_then(|rule| rule(bits)) {
-            Some(why) => Err(Error::InvalidForm { mnemonic: mnemonic.name(), why }),
+            Some((operand, why)) => Err(Error::InvalidForm { mnemonic: mnemonic.name(), operand, why }),
             None => Ok(Self { mnemonic, values, bits }),
         }
     }
@@ -110,33 +109,9 @@ impl Instruction {
         })
     }
 
-    /// Every bit's field, in bit order: `prefix`, `opcode`, `XO`, `reserved`, flags such as `Rc`,
-    /// and the row's operands. An extended mnemonic has the fields of its row.
+    /// Every bit's field, as [`Mnemonic::spans`] names them.
     pub fn spans(&self) -> Vec<Span> {
-        let base = self.mnemonic.base();
-        let row = base.row;
-        let unexplained = [("prefix", row.opcode.prefix), ("reserved", row.reserved)];
-        let numbers = [("opcode", row.opcode.primary), ("XO", row.opcode.extended)];
-        let numbers = numbers.into_iter().chain(row.flags.iter().map(|flag| (flag.name, flag.mask)));
-
-        let mut spans = Vec::new();
-        for (name, mask) in unexplained {
-            spans.extend(runs(mask, row.is_prefixed()).map(|bits| Span::bits(name, bits)));
-        }
-        let length = self.words().len() * 32;
-        for (name, mask) in numbers {
-            spans.extend(runs(mask, row.is_prefixed()).map(|bits| {
-                let value = (self.bits >> (length - bits.end)) % (1 << bits.len());
-                Span::bits(name, bits).meaning(value.to_string())
-            }));
-        }
-        for operand in base.operands {
-            let meaning = Argument { kind: operand.kind(), value: operand.extract(self.bits) }.to_string();
-            let pieces = runs(operand.mask(), row.is_prefixed());
-            spans.extend(pieces.map(|bits| Span::bits(operand.name(), bits).meaning(&meaning)));
-        }
-        spans.sort_by_key(|span| span.bits.start);
-        spans
+        self.mnemonic.spans(&self.words())
     }
 
     /// Its text, without the optional operands that would say nothing.

@@ -4,7 +4,9 @@ use arrayvec::ArrayString;
 
 use super::catalog::CATALOG;
 use super::table::{Formula, Row};
-use super::{Error, Instruction, Isa, Operand, Statement, Values, Words};
+use super::words::{joined, runs};
+use super::{Argument, Error, Instruction, Isa, Operand, Statement, Values, Words};
+use crate::Span;
 
 /// A mnemonic's name. Sixteen bytes hold the longest, and make a key of one `u128`.
 pub(super) type Name = ArrayString<16>;
@@ -38,6 +40,12 @@ impl Mnemonic {
     /// The mnemonic of this name, in any letter case.
     pub fn named(name: &str) -> Option<&'static Self> {
         CATALOG.named(name.as_bytes())
+    }
+
+    /// The row whose opcode these words have, even if a reserved bit is set or the form is invalid.
+    pub fn with_opcode_of(words: &[u32]) -> Option<&'static Self> {
+        let has_opcode = |row: &&Self| row.template().len() == words.len() && row.pattern().matches(joined(words) & !row.row.reserved);
+        CATALOG.rows().iter().filter(has_opcode).min_by_key(|row| (joined(words) & row.row.reserved).count_ones())
     }
 
     /// Its name, in lower case.
@@ -81,8 +89,17 @@ impl Mnemonic {
     }
 
     /// Encodes operand values in text order; optional ones may be left out.
+    #[inline]
     pub fn encode(&'static self, values: &[i64]) -> Result<Instruction, Error> {
-        Statement::new(self, values)?.encode()
+        if values.len() != self.operands.len() {
+            return Statement::new(self, values)?.encode();
+        }
+        let mut checked = Values::default();
+        for ((slot, operand), &value) in checked.iter_mut().zip(self.operands).zip(values) {
+            operand.check(value)?;
+            *slot = value;
+        }
+        Instruction::unless_invalid(self, checked, self.place(&checked))
     }
 
     /// The bits that all its encodings share, with zeros outside [`mask`](Self::mask).
@@ -93,6 +110,36 @@ impl Mnemonic {
     /// The bits that no operand changes, the reserved ones included.
     pub fn mask(&self) -> Words {
         Words::new(self.pattern().mask, self.is_prefixed())
+    }
+
+    /// Every bit's field, in bit order: `prefix`, `opcode`, `XO`, `reserved`, flags such as `Rc`,
+    /// and the row's operands. An extended mnemonic has the fields of its row. The meanings are
+    /// read from `words`, which need not be valid.
+    pub fn spans(&self, words: &[u32]) -> Vec<Span> {
+        let (base, encoding) = (self.base(), joined(words));
+        let row = base.row;
+        let unexplained = [("prefix", row.opcode.prefix), ("reserved", row.reserved)];
+        let numbers = [("opcode", row.opcode.primary), ("XO", row.opcode.extended)];
+        let numbers = numbers.into_iter().chain(row.flags.iter().map(|flag| (flag.name, flag.mask)));
+
+        let mut spans = Vec::new();
+        for (name, mask) in unexplained {
+            spans.extend(runs(mask, row.is_prefixed()).map(|bits| Span::bits(name, bits)));
+        }
+        let length = if row.is_prefixed() { 64 } else { 32 };
+        for (name, mask) in numbers {
+            spans.extend(runs(mask, row.is_prefixed()).map(|bits| {
+                let value = (encoding >> (length - bits.end)) % (1 << bits.len());
+                Span::bits(name, bits).meaning(value.to_string())
+            }));
+        }
+        for operand in base.operands {
+            let meaning = Argument { kind: operand.kind(), value: operand.extract(encoding) }.to_string();
+            let pieces = runs(operand.mask(), row.is_prefixed());
+            spans.extend(pieces.map(|bits| Span::bits(operand.name(), bits).meaning(&meaning)));
+        }
+        spans.sort_by_key(|span| span.bits.start);
+        spans
     }
 
     pub(super) fn pattern(&self) -> Pattern {

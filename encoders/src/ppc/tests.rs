@@ -119,6 +119,34 @@ fn equivalence(#[case] one: &str, #[case] other: &str, #[case] expected: bool) {
     assert_eq!(equivalent(&words(other), &words(one)), expected);
 }
 
+#[rstest]
+#[case("84630000", Some("lwzu"))]
+#[case("fc22192a", Some("fadd"))]
+#[case("7c2007ec", Some("dcbzl"))]
+#[case("04200000 e4600008", Some("pld"))]
+#[case("00000000 60000000", None)]
+#[case("00000000", None)]
+fn the_opcode_of_invalid_words(#[case] hex: &str, #[case] name: Option<&str>) {
+    assert_eq!(Mnemonic::with_opcode_of(&words(hex)).map(Mnemonic::name), name);
+}
+
+#[rstest]
+#[case("ld 3,6(4)", Some("DS"))]
+#[case("xvf32ger 2,7,8", Some("XB"))]
+#[case("nop 1", None)]
+fn an_error_names_its_operand(#[case] text: &str, #[case] operand: Option<&str>) {
+    assert_eq!(assemble(text).unwrap_err().operand(), operand);
+}
+
+#[rstest]
+#[case("SIM", "from -16 to 15", false)]
+#[case("DS", "a multiple of 4 from -32768 to 32764", false)]
+#[case("FXM1", "a power of two", true)]
+fn domains_describe_themselves(#[case] field: &str, #[case] text: &str, #[case] has_holes: bool) {
+    let domain = Field::named(field).unwrap().operand().domain();
+    assert_eq!((domain.to_string(), domain.has_holes()), (text.into(), has_holes));
+}
+
 #[test]
 fn only_the_old_mftb_is_phased_out() {
     assert!(decode(&[0x7cac_42e6]).unwrap().is_phased_out());
@@ -210,8 +238,6 @@ fn statements_are_built_without_text() {
     assert_eq!(Statement::parse_branch("beq cr7, ", -8).unwrap().to_string(), "beq %cr7,.-8");
     assert_eq!(Statement::parse_branch("b", 8).unwrap().to_string(), "b .+8");
     assert!(Statement::parse_branch("b 1,2,3,4,5,6,7,8", 8).unwrap_err().to_string().ends_with("not 9"));
-    assert!(Field::named("FXM1").unwrap().operand().domain().has_holes());
-    assert!(!Field::named("DS").unwrap().operand().domain().has_holes());
 }
 
 #[test]

@@ -41,6 +41,11 @@ impl fmt::Debug for Words {
     }
 }
 
+/// The last two words as one encoding.
+pub(super) fn joined(words: &[u32]) -> u64 {
+    words.iter().fold(0, |bits, &word| (bits << 32) + u64::from(word))
+}
+
 /// Bits `first` to `last` of the only word, or of the suffix.
 pub(super) const fn mask(first: u32, last: u32) -> u64 {
     ((u32::MAX >> first) & (u32::MAX << (31 - last))) as u64

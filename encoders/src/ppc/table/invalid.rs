@@ -3,10 +3,11 @@
 
 use super::operands::{AT, NB, PCREL, RA, RB, RT, XA, XB};
 
-type Reason = Option<&'static str>;
+/// The operand at fault and why, if the form is invalid.
+pub type Reason = Option<(&'static str, &'static str)>;
 
 pub fn update(bits: u64) -> Reason {
-    (RA.extract(bits) == 0).then_some("RA is 0, so there is no register to update")
+    (RA.extract(bits) == 0).then_some(("RA", "RA is 0, so there is no register to update"))
 }
 
 pub fn load_update(bits: u64) -> Reason {
@@ -14,14 +15,14 @@ pub fn load_update(bits: u64) -> Reason {
 }
 
 pub fn loads_base(bits: u64) -> Reason {
-    (RA.extract(bits) == RT.extract(bits)).then_some("RA is also the target")
+    (RA.extract(bits) == RT.extract(bits)).then_some(("RA", "RA is also the target"))
 }
 
 pub fn loads_address(bits: u64) -> Reason {
-    loads_base(bits).or((RB.extract(bits) == RT.extract(bits)).then_some("RB is also the target"))
+    loads_base(bits).or((RB.extract(bits) == RT.extract(bits)).then_some(("RB", "RB is also the target")))
 }
 
-const BASE_IS_LOADED: &str = "RA is among the registers to be loaded";
+const BASE_IS_LOADED: (&str, &str) = ("RA", "RA is among the registers to be loaded");
 
 pub fn load_multiple(bits: u64) -> Reason {
     (RA.extract(bits) >= RT.extract(bits)).then_some(BASE_IS_LOADED)
@@ -34,7 +35,7 @@ pub fn load_string(bits: u64) -> Reason {
 }
 
 pub fn pc_relative(bits: u64) -> Reason {
-    (PCREL.extract(bits) == 1 && RA.extract(bits) != 0).then_some("R is 1, so RA must be 0")
+    (PCREL.extract(bits) == 1 && RA.extract(bits) != 0).then_some(("R", "R is 1, so RA must be 0"))
 }
 
 pub fn prefixed_quad(bits: u64) -> Reason {
@@ -42,6 +43,6 @@ pub fn prefixed_quad(bits: u64) -> Reason {
 }
 
 pub fn accumulator(bits: u64) -> Reason {
-    let overlaps = [XA, XB].iter().any(|source| source.extract(bits) / 4 == AT.extract(bits));
-    overlaps.then_some("a source is one of the accumulator's four registers")
+    let overlapping = [&XA, &XB].into_iter().find(|source| source.extract(bits) / 4 == AT.extract(bits));
+    overlapping.map(|source| (source.name(), "a source is one of the accumulator's four registers"))
 }

@@ -1,6 +1,7 @@
 //! What a line of the table means.
 
 use super::form::Opcode;
+use super::invalid::Reason;
 use crate::ppc::words::mask;
 use crate::ppc::{Isa, Operand, Values};
 
@@ -15,8 +16,7 @@ pub struct Row {
     /// Bits that must be zero.
     pub reserved: u64,
     pub isa: Isa,
-    /// Says why an encoding is an invalid form, if it is one.
-    pub invalid_form: Option<fn(u64) -> Option<&'static str>>,
+    pub invalid_form: Option<fn(u64) -> Reason>,
 }
 
 impl Row {

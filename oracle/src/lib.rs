@@ -28,6 +28,8 @@ pub mod patch;
 #[doc(hidden)]
 pub mod picture;
 #[doc(hidden)]
+pub mod raw_code;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod rng;

@@ -1,11 +1,35 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
+use anyhow::Result;
+
+use crate::raw_code::{self, ByteOrder};
 use crate::report::Status;
+use crate::system::{OutputFile, TextFile};
 
 /// Assemble Power text into raw bytes
+///
+/// The text is GNU syntax, one instruction a line, with `.long` for data and no labels. As in GNU
+/// as, a `nop` goes before a prefixed instruction that would cross a 64-byte boundary.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  jit-oracle asm --arch ppc64le code.s -o code.bin
+  echo 'addi r3,r4,-1' | jit-oracle asm --arch ppc64 - -o - | xxd")]
+pub struct Args {
+    /// The target, which decides the byte order
+    #[arg(long)]
+    arch: ByteOrder,
+    /// The text, or - for stdin
+    file: PathBuf,
+    /// Where the bytes go, or - for stdout. Nothing is written if a line is refused
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Status> {
+    let source = TextFile::open(&args.file)?;
+    let mut output = OutputFile::create(&args.output)?;
+    raw_code::assemble(source, args.arch, &mut output)?;
+    output.commit()?;
+    Ok(Status::Clean)
 }

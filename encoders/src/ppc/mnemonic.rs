@@ -44,8 +44,14 @@ impl Mnemonic {
 
     /// The row whose opcode these words have, even if a reserved bit is set or the form is invalid.
     pub fn with_opcode_of(words: &[u32]) -> Option<&'static Self> {
-        let has_opcode = |row: &&Self| row.template().len() == words.len() && row.pattern().matches(joined(words) & !row.row.reserved);
-        CATALOG.rows().iter().filter(has_opcode).min_by_key(|row| (joined(words) & row.row.reserved).count_ones())
+        let has_opcode = |row: &&Self| {
+            row.template().len() == words.len() && row.pattern().matches(joined(words) & !row.row.reserved)
+        };
+        CATALOG
+            .rows()
+            .iter()
+            .filter(has_opcode)
+            .min_by_key(|row| (joined(words) & row.row.reserved).count_ones())
     }
 
     /// Its name, in lower case.

@@ -1,1 +1,0 @@
-crate::empty_suite!(PpcInsn, "ppc-insn");

@@ -9,7 +9,7 @@ tools=$PWD/.tools
 oracle=${JIT_ORACLE:-$PWD/target/release/jit-oracle}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export PATH=$tools/python/bin:$PATH
+export PATH=$tools/python/bin:$tools/cargo/bin:$PATH
 
 # With these set, goldenfile would rewrite the corpus and pass.
 unset UPDATE_GOLDENFILES REGENERATE_GOLDENFILES
@@ -77,6 +77,13 @@ need_python() {
     "$tools/python/bin/pip" --quiet --disable-pip-version-check install "$requirement" >&2
     touch "$tools/python/has-$requirement"
   done
+}
+
+# need_cargo CRATE: installs a program from crates.io into .tools/cargo, which is on the PATH.
+need_cargo() {
+  command -v "$1" >/dev/null && return
+  say "installing $1 from crates.io"
+  cargo install --quiet --locked --debug --root "$tools/cargo" "$1" >&2
 }
 
 # need_conda NAME SPEC: installs one conda-forge package, without its dependencies, into $tools/NAME.

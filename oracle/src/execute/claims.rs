@@ -2,16 +2,18 @@
 
 use jit_encoders::snippet::{Resolution, Resolved, Step};
 
+use super::power::{Loads, NOT_A_DISPLACEMENT};
 use super::trial::NotRun;
 use super::x86::Claim;
-use crate::suites::{cpindex, x86_patch, x86_snippet};
+use crate::suites::ppc_insn::{self, Encoding};
+use crate::suites::{cpindex, ppc_field, x86_patch, x86_snippet};
 
 const INCOMPLETE: NotRun = "the input is incomplete";
 
 pub fn word<'a>(input: &'a cpindex::Input, output: &'a cpindex::Output) -> Result<Claim<'a>, NotRun> {
     match (input, output) {
-        (cpindex::Input::Pack(access), cpindex::Output::Packed { bytes, .. }) => {
-            Ok(Claim::Word { access, encoded: &bytes.0 })
+        (cpindex::Input::Pack(access), cpindex::Output::Packed { word, bytes }) => {
+            Ok(Claim::Word { access, word: word.0, encoded: &bytes.0 })
         }
         _ => Err("unpacking makes no code"),
     }
@@ -64,4 +66,27 @@ fn resolved(output: &x86_patch::Output) -> Resolved {
         resume_address: output.resume_address.0,
         return_address: output.return_address.map(|address| address.0),
     }
+}
+
+pub fn resolved_field(input: &ppc_field::Input, output: &Encoding) -> Result<Loads, NotRun> {
+    Loads::resolving(&input.field, displacement(input)?, &words(output))
+}
+
+pub fn carried_field(input: &ppc_field::Input, output: &Encoding) -> Result<Loads, NotRun> {
+    Loads::carrying(&input.field, displacement(input)?, &words(output))
+}
+
+pub fn instruction(input: &ppc_insn::Input, output: &Encoding) -> Result<Loads, NotRun> {
+    Loads::encoded_as(&input.asm, &words(output))
+}
+
+fn displacement(input: &ppc_field::Input) -> Result<i64, NotRun> {
+    match &input.value {
+        ppc_field::Value::Number(number) => number.as_i64().ok_or("the value is no 64-bit integer"),
+        ppc_field::Value::Register(_) => Err(NOT_A_DISPLACEMENT),
+    }
+}
+
+fn words(output: &Encoding) -> Vec<u32> {
+    output.words.iter().map(|word| word.0).collect()
 }

@@ -11,12 +11,15 @@ pub mod x86;
 
 use anyhow::Result;
 pub use guest::ByteOrder;
+use power::Loads;
 pub use trial::{NotRun, Outcome};
 use x86::{Claim, Mode, Processor};
 
 use crate::case::{Case, Reply};
 use crate::suite::Suite;
 use crate::suites::cpindex::CpIndex;
+use crate::suites::ppc_field::PpcField;
+use crate::suites::ppc_insn::PpcInsn;
 use crate::suites::x86_patch::X86Patch;
 use crate::suites::x86_snippet::X86Snippet;
 
@@ -27,6 +30,8 @@ pub fn consequences(failures: &[(&Case, &Reply)]) -> Result<Vec<Option<String>>>
     note::<CpIndex>(failures, &mut notes, |answers| on_x86(answers, claims::word))?;
     note::<X86Snippet>(failures, &mut notes, |answers| on_x86(answers, claims::snippet))?;
     note::<X86Patch>(failures, &mut notes, |answers| on_x86(answers, claims::aftermath))?;
+    note::<PpcField>(failures, &mut notes, |answers| on_power(answers, claims::carried_field))?;
+    note::<PpcInsn>(failures, &mut notes, |answers| on_power(answers, claims::instruction))?;
     Ok(notes)
 }
 
@@ -62,4 +67,12 @@ fn on_x86<'a, I, O>(
 ) -> Result<Vec<Outcome>> {
     let claims: Vec<_> = answers.iter().map(|(input, output)| claim(input, output)).collect();
     x86::run(&claims, Mode::Run, Processor::Qemu)
+}
+
+fn on_power<I, O>(
+    answers: &[(&I, O)],
+    claim: impl Fn(&I, &O) -> Result<Loads, NotRun>,
+) -> Result<Vec<Outcome>> {
+    let loads: Vec<_> = answers.iter().map(|(input, output)| claim(input, output)).collect();
+    power::run(&loads, ByteOrder::Little)
 }

@@ -38,7 +38,7 @@ const CARRIERS: [Carrier; 4] = [
 
 /// The field of `addis`, which is the high half of a pair.
 const HIGH_FIELD: &str = "SI16";
-const NOT_A_DISPLACEMENT: NotRun = "the field is no part of a load's address";
+pub const NOT_A_DISPLACEMENT: NotRun = "the field is no part of a load's address";
 
 impl Carrier {
     fn of(field: &str) -> Result<&'static Self, NotRun> {

@@ -50,14 +50,14 @@ pub fn scene(request: &Request, site: &[u8], snippet: &[u8]) -> Result<Scene, Ou
         fence: access.fence,
         live: live(access),
         site: Piece { address: request.site_address, bytes: [site, &source.code[source.length..]].concat() },
-        site_length: source.length,
         snippet: Piece { address: request.snippet_address, bytes: snippet.to_vec() },
         helper,
         trampoline: request.trampoline_address.filter(|it| width == Width::Bits64 && within_reach(it)),
         route: Some(if is_direct { Route::Direct } else { Route::Trampoline }),
-        passes: passes(source.form, result, questions, twins.len() > 1),
+        passes: passes(&source, result, questions, twins.len() > 1),
         twins,
         prediction: None,
+        obstacle: source.obstacle(),
     })
 }
 
@@ -112,7 +112,7 @@ fn live(access: &Access) -> Live {
     Live { xmm: access.live_xmm, x87 }
 }
 
-fn passes(form: Form, result: u64, questions: Vec<Step>, may_be_plain: bool) -> Vec<Pass> {
+fn passes(source: &Source, result: u64, questions: Vec<Step>, may_be_plain: bool) -> Vec<Pass> {
     let first = Pass {
         occasion: "on the first run",
         is_fresh: true,
@@ -124,7 +124,7 @@ fn passes(form: Form, result: u64, questions: Vec<Step>, may_be_plain: bool) -> 
         runs_copy: false,
     };
     let mut passes = Vec::new();
-    if form == Form::Static {
+    if source.form == Form::Static && source.copy_can_run() {
         let (occasion, questions) = ("while the class is initialising", first.questions[..1].to_vec());
         passes.push(Pass { occasion, result: result | 1, questions, runs_copy: true, ..first.clone() });
         passes.push(Pass { occasion: "once the class is ready", is_fresh: false, ..first.clone() });

@@ -156,7 +156,7 @@ impl Staged {
 
     /// Where the code is not run: the thread would go on to the twin's instruction, and then past the site.
     fn check_resumption(&self, pass: &Pass, twin: &Twin, sight: &Sight) -> Check {
-        let (site, length) = (self.scene.site.address, self.scene.site_length);
+        let (site, length) = (self.scene.site.address, twin.length);
         let (address, return_address) = sight.resumption().unwrap_or_default();
         let is_right = if pass.runs_copy {
             let offset = address.wrapping_sub(self.scene.snippet.address) & self.scene.width.max_address();

@@ -29,6 +29,7 @@ use super::trial::{NOT_NATIVE, NotRun, Outcome, run_all};
 pub enum Claim<'a> {
     Word {
         access: &'a Access,
+        word: u32,
         encoded: &'a [u8],
     },
     Snippet {
@@ -53,7 +54,7 @@ impl Claim<'_> {
 
     fn stage(&self, mode: Mode) -> Result<Staged, Outcome> {
         let scene = match self {
-            Self::Word { access, encoded } => word::scene(access, encoded)?,
+            Self::Word { access, word, encoded } => word::scene(access, *word, encoded)?,
             Self::Snippet { request, site, snippet } => emitted::scene(request, site, snippet)?,
             Self::Prediction(case, resolved) => patched::scene(case, resolved.clone(), mode)?,
             Self::Aftermath(case, resolved) => patched::scene_after(case, resolved.clone())?,

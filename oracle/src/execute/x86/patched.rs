@@ -94,12 +94,17 @@ impl<'a> Snippet<'a> {
 
         let mut questions = vec![Step::Resolve { cp_address: self.pool, index }];
         questions.extend(is_checked.then_some(Step::AskVolatile { index, is_static: self.has(IS_STATIC) }));
-        let (twins, site_length) = match mode {
-            Mode::Read => (Vec::new(), 0),
+        let (twins, obstacle) = match mode {
+            Mode::Read => (Vec::new(), None),
             _ if self.has(RESOLVE_ONLY) => return Err("its word says to resolve only, and patch nothing"),
             _ => {
                 let source = self.source(is_mov).ok_or(MALFORMED)?;
-                (self.twins(&source, is_checked && !case.is_volatile)?, source.length)
+                if runs_copy && !source.copy_can_run() {
+                    return Err(
+                        "its site uses the stack, so the copy cannot run while the class initialises",
+                    );
+                }
+                (self.twins(&source, is_checked && !case.is_volatile)?, source.obstacle())
             }
         };
         let is_first = site.call_target(width, 0) == Some(case.snippet_address);
@@ -122,7 +127,6 @@ impl<'a> Snippet<'a> {
             fence: case.fence,
             live: Live { xmm: self.has(LIVE_XMM), x87 },
             site,
-            site_length,
             snippet: Piece { address: case.snippet_address, bytes: case.snippet.to_vec() },
             helper: Some(self.helper),
             trampoline: None,
@@ -130,6 +134,7 @@ impl<'a> Snippet<'a> {
             twins,
             passes: vec![pass],
             prediction: None,
+            obstacle,
         })
     }
 

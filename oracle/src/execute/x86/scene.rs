@@ -10,7 +10,7 @@ use super::protocol::{
     OPTION_MEET_IN_RESOLVER, OPTION_MFENCE, OPTION_STOP_AT_RESUME, OPTION_VOLATILE, Script,
 };
 use super::twin::Twin;
-use crate::execute::trial::Outcome;
+use crate::execute::trial::{NotRun, Outcome};
 
 pub const CALL: u8 = 0xe8;
 pub const CALL_LENGTH: u64 = 5;
@@ -50,7 +50,6 @@ pub struct Scene {
     pub live: Live,
     /// The site and the code after it.
     pub site: Piece,
-    pub site_length: usize,
     pub snippet: Piece,
     /// The places from which a call goes on to the glue.
     pub helper: Option<u64>,
@@ -61,6 +60,8 @@ pub struct Scene {
     pub passes: Vec<Pass>,
     /// What the case says that the glue does on the first pass.
     pub prediction: Option<Resolved>,
+    /// Why the code can be read, but not run.
+    pub obstacle: Option<NotRun>,
 }
 
 /// One trip through the site.
@@ -160,6 +161,9 @@ impl Scene {
     pub fn stage(self, mode: Mode) -> Result<Staged, Outcome> {
         if self.site.bytes.len().max(self.snippet.bytes.len()) > LONGEST_PIECE {
             return Err("its code or its snippet is over 512 bytes".into());
+        }
+        if let Some(why) = self.obstacle.filter(|_| mode != Mode::Read) {
+            return Err(why.into());
         }
         let (operands, twins, doors) = if mode == Mode::Read {
             (Operands::arbitrary(self.width, self.live), Vec::new(), Vec::new())

@@ -39,6 +39,8 @@ pub enum Precaution {
 #[derive(Clone, Debug)]
 pub struct Twin {
     pub code: Vec<u8>,
+    /// Of the site instruction.
+    pub length: usize,
     /// The bytes that may be any no-operations.
     pub idle: Range<usize>,
 }
@@ -75,7 +77,7 @@ impl Source {
 
     /// The twin for a resolver's result, with every precaution still in place.
     pub fn twin(&self, result: u64) -> Result<Twin, NotRun> {
-        let mut twin = Twin { code: self.code.clone(), idle: 0..0 };
+        let mut twin = Twin { code: self.code.clone(), length: self.length, idle: 0..0 };
         let value = match (self.width, self.form) {
             // The instruction names a slot, which the resolver fills.
             (Width::Bits32, Form::Constant) => return Ok(twin),
@@ -93,6 +95,27 @@ impl Source {
             return Err("the value does not fit the 8 bytes that the glue writes (upstream fault 6)");
         }
         Ok(twin)
+    }
+
+    /// Why the code would not mean what the case says if it ran, whatever the glue did.
+    pub fn obstacle(&self) -> Option<NotRun> {
+        let mut decoder = Decoder::new(self.width.bits(), &self.code, DecoderOptions::NONE);
+        let site = decoder.decode();
+        let constants = decoder.get_constant_offsets(&site);
+        let places = [
+            (constants.displacement_offset(), constants.displacement_size()),
+            (constants.immediate_offset(), constants.immediate_size()),
+        ];
+        let holds_value = (self.width, self.form) == (Width::Bits32, Form::Constant)
+            || self.operand().is_ok_and(|operand| places.contains(&(operand.start, operand.len())));
+        (site.len() != self.length || !holds_value)
+            .then_some("its site is not one instruction with an operand at the data offset")
+    }
+
+    /// The snippet's copy runs above a return address, which an instruction that uses the stack upsets.
+    pub fn copy_can_run(&self) -> bool {
+        let site = first_instruction(self.width, &self.code);
+        !site.is_stack_instruction() && site.memory_base().full_register() != Register::RSP
     }
 
     /// What the operand holds until the site is resolved.

@@ -6,6 +6,7 @@ use jit_encoders::snippet::{Request, Site};
 use super::emitted;
 use super::protocol::heap;
 use super::scene::{CALL, RET, Scene};
+use crate::execute::guest::ByteOrder;
 use crate::execute::trial::Outcome;
 
 const POOL: u32 = 0x0765_4320;
@@ -18,7 +19,15 @@ const DATA_OFFSET: u8 = 2;
 const PADDING: [u8; 2] = [0x66, 0x90];
 
 /// `encoded` is somebody's encoding of the word: four bytes, or in 32 bits a push.
-pub fn scene(access: &Access, encoded: &[u8]) -> Result<Scene, Outcome> {
+pub fn scene(access: &Access, word: u32, encoded: &[u8]) -> Result<Scene, Outcome> {
+    // Only the bytes reach the glue, so they must stand for the word.
+    let operand = match (access.bits, encoded) {
+        (Width::Bits32, [_push, operand @ ..]) => operand,
+        _ => encoded,
+    };
+    if ByteOrder::Little.number(operand) != word.into() {
+        return Err(Outcome::Fails(format!("wrong word: the bytes do not hold {word:#010x}")));
+    }
     let instruction = instruction(access);
     let request = Request {
         access: *access,

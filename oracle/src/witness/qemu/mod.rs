@@ -1,5 +1,6 @@
 //! QEMU, and the host's processor, run the code that the cases describe.
 
+mod power;
 mod x86;
 
 use anyhow::Result;
@@ -9,9 +10,13 @@ use crate::case::Case;
 use crate::execute::{NotRun, Outcome};
 use crate::suite::{Fault, Suite};
 use crate::system::Tool;
-use crate::system::tool::{QEMU_I386, QEMU_X86_64, X86_AS, X86_LD};
+use crate::system::tool::{
+    PPC64_AS, PPC64_LD, PPC64LE_AS, PPC64LE_LD, QEMU_I386, QEMU_PPC64, QEMU_PPC64LE, QEMU_X86_64, X86_AS,
+    X86_LD,
+};
 
 static X86_TOOLS: [&Tool; 4] = [&QEMU_X86_64, &QEMU_I386, &X86_AS, &X86_LD];
+const POWER_SUITES: &[&str] = &["ppc-field", "ppc-insn"];
 
 pub static WITNESSES: &[Witness] = &[
     witness("qemu-glue", &["cpindex", "x86-snippet", "x86-patch"], &X86_TOOLS, x86::read),
@@ -21,6 +26,8 @@ pub static WITNESSES: &[Witness] = &[
         version: Some("this host's processor"),
         ..witness("native-race", &["x86-snippet"], &[&X86_AS, &X86_LD], x86::race_natively)
     },
+    witness("qemu-ppc64le", POWER_SUITES, &[&QEMU_PPC64LE, &PPC64LE_AS, &PPC64LE_LD], power::little_endian),
+    witness("qemu-ppc64", POWER_SUITES, &[&QEMU_PPC64, &PPC64_AS, &PPC64_LD], power::big_endian),
 ];
 
 const fn witness(

@@ -7,8 +7,10 @@ use serde_json::json;
 use crate::repository;
 
 /// `--`, and the adapter's command in this mode.
-pub fn adapter(mode: &str) -> [OsString; 4] {
-    ["--".into(), "python3".into(), repository().join("tests/adapters/unruly.py").into(), mode.into()]
+pub fn adapter(mode: &str) -> [OsString; 5] {
+    let script = repository().join("tests/adapters/unruly.py");
+    // -I ignores PYTHONUNBUFFERED, which would flush for the modes that must not.
+    ["--".into(), "python3".into(), "-IS".into(), script.into(), mode.into()]
 }
 
 /// The cases `c0` to `c19`, which are `addi 3,4,0` to `addi 3,4,19`.

@@ -20,7 +20,7 @@ error[wrong]: ppc-insn addi: wrong RA, RT
   wanted  38640000  addi 3,4,0
      got  38830000  addi 4,3,0
 
-   words  PO     RT    RA    SI
+   words  opcode RT    RA    SI
   wanted  001110 00011 00100 0000000000000000
      got  001110 00100 00011 0000000000000000
                    ^^^   ^^^

@@ -71,7 +71,7 @@ fn replay(args: &Args, case: &Case) -> Option<String> {
     match (case.origin, file) {
         (Origin::Corpus, _) => words.extend(["--id".into(), case.id.clone()]),
         (Origin::User, Some(file)) => {
-            words.extend([format!("--cases={}", file.display()), format!("--id={}", case.id)])
+            words.extend(["--cases".into(), file.display().to_string(), "--id".into(), case.id.clone()]);
         }
         _ => words
             .extend(["--input".into(), Some(case.input_json()).filter(|it| it.len() < LONGEST_ARGUMENT)?]),

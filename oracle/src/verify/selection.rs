@@ -28,7 +28,7 @@ pub struct Selection {
     #[arg(long = "form", value_name = "FORM")]
     pub forms: Vec<String>,
     /// Take only the case with this id (repeatable)
-    #[arg(long = "id", value_name = "ID")]
+    #[arg(long = "id", value_name = "ID", allow_hyphen_values = true)]
     pub ids: Vec<String>,
     /// Take the cases of this file in place of the corpus
     #[arg(long, value_name = "FILE")]

@@ -33,7 +33,10 @@ pub struct Block {
 impl Block {
     /// The lines with their numbers, which count from 1.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (self.first_line..).zip(self.text.split_terminator('\n'))
+        let unfinished = (!self.text.is_empty() && !self.text.ends_with('\n')).then_some(self.text.len());
+        let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain(unfinished);
+        let lines = ends.scan(0, |start, end| Some(&self.text[std::mem::replace(start, end + 1)..end]));
+        (self.first_line..).zip(lines)
     }
 }
 

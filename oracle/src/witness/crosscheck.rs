@@ -119,6 +119,8 @@ fn decide(case: &Case, votes: impl Iterator<Item = Vote>, report: &mut Report) {
             ruling.verdict.is_failure().then(|| objection("the reference", case, Some(&reply), ruling)),
         );
     }
+    // One that comes with an answer of its own leads, since it can show the fields that differ.
+    objections.sort_by_key(|finding| finding.example.actual.get("error").is_some());
     let joined = objections.into_iter().reduce(|mut first, other| {
         let fresh: Vec<_> =
             other.example.notes.into_iter().filter(|note| !first.example.notes.contains(note)).collect();

@@ -4,8 +4,16 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 
 use jit_oracle::case::Case;
+use jit_oracle::execute::x86::{self, Mode, Processor};
+use jit_oracle::execute::{Outcome, claims};
 use jit_oracle::report::Evidence;
-use jit_oracle::system::tool::QEMU_X86_64;
+use jit_oracle::rng::Rng;
+use jit_oracle::suite::Suite;
+use jit_oracle::suites::cpindex::CpIndex;
+use jit_oracle::suites::x86_patch::X86Patch;
+use jit_oracle::suites::x86_snippet::X86Snippet;
+use jit_oracle::system::Tool;
+use jit_oracle::system::tool::{QEMU_X86_64, X86_AS};
 use jit_oracle::{Report, corpus};
 use jit_oracle_tests::{Workspace, oracle, repository};
 use rstest::rstest;
@@ -193,6 +201,64 @@ fn racing_threads_catch_a_wrong_snippet(#[values("qemu-race", "native-race")] wi
     assert_catches(witness, planted(&right, "snippet", 27, "90"), &["--execute"], "fault: ");
 }
 
+/// Gives a PATH on which a tool is a script that begins with these words, and then names the real one.
+fn wrap(workspace: &Workspace, tool: &Tool, words: &str) -> String {
+    let script = format!("#!/bin/sh\n{words} '{}' \"$@\"\n", tool.path().unwrap().display());
+    std::fs::set_permissions(workspace.write(tool.name, script), PermissionsExt::from_mode(0o755)).unwrap();
+    format!("{}:{}", workspace.root().display(), std::env::var("PATH").unwrap())
+}
+
+/// The fault is in the glue: it crashes when it finds that another thread has patched the site.
+#[rstest]
+#[case("qemu-x86", 0, "1 passed")]
+#[case("qemu-race", 1, "fault: an illegal instruction at the glue")]
+fn only_a_race_catches_glue_that_cannot_lose(
+    #[case] witness: &str,
+    #[case] status: i32,
+    #[case] saying: &str,
+) {
+    let workspace = Workspace::default();
+    let plant = "sed 's/^patch_site:/& cmp byte ptr [r12], 0xe8; je 9f; ud2; 9:/' |";
+    let program = oracle!("crosscheck", "--witness", witness, "--execute", "--cases", "-");
+    let program = program.env("PATH", wrap(&workspace, &X86_AS, plant));
+    program.stdin(file(&[answered("x86-snippet", STATIC_64)])).exits(status).says(saying);
+}
+
+/// The inputs and answers of a suite's recorded cases, with a digit changed here and a byte lost there.
+fn damaged<S: Suite>() -> Vec<(S::Input, S::Output)> {
+    let mut rng = Rng::new(0, &[S::NAME]);
+    let mut damage = |case: &Value| {
+        let mut text = json!([case["input"], case["output"]]).to_string();
+        for _ in 0..3 {
+            let digits: Vec<_> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
+            let at = digits[rng.below(digits.len())];
+            let (length, new) = [(1, "0"), (1, "5"), (1, "9"), (1, "f"), (2, ""), (0, "ff")][rng.below(6)];
+            text.replace_range(at..at + length, new);
+        }
+        serde_json::from_str(&text).ok()
+    };
+    let cases: Vec<_> = recorded(S::NAME).collect();
+    cases.iter().cycle().take(2000).filter_map(&mut damage).collect()
+}
+
+#[test]
+fn damaged_cases_get_outcomes_and_never_harm_the_glue() {
+    let (words, snippets, patches) = (damaged::<CpIndex>(), damaged::<X86Snippet>(), damaged::<X86Patch>());
+    let mut all = Vec::new();
+    all.extend(words.iter().map(|(input, output)| claims::word(input, output)));
+    all.extend(snippets.iter().map(|(input, output)| claims::snippet(input, output)));
+    all.extend(patches.iter().map(|(input, output)| claims::prediction(input, output)));
+
+    let obstacles: BTreeSet<_> = all.iter().flatten().filter_map(|claim| claim.obstacle(Mode::Run)).collect();
+    assert!(obstacles.len() > 5, "{obstacles:?}");
+    let outcomes = x86::run(&all, Mode::Read, Processor::Qemu).unwrap();
+    let failures =
+        outcomes.iter().filter_map(|it| if let Outcome::Fails(how) = it { Some(how) } else { None });
+    let (faults, wrong): (Vec<_>, Vec<_>) =
+        failures.partition(|how| how.starts_with("fault") || how.starts_with("hang"));
+    assert!(outcomes.len() == all.len() && faults.is_empty() && wrong.len() > 500, "{faults:?}");
+}
+
 #[test]
 fn a_guest_that_crashes_spins_or_exits_costs_one_case() {
     let right = answered("x86-snippet", STATIC_64);
@@ -220,14 +286,11 @@ fn code_from_a_file_needs_permission(#[case] witness: &str, #[case] suite: &str,
 #[test]
 fn a_guest_is_confined() {
     let workspace = Workspace::default();
-    let (seen, qemu) = (workspace.path("seen"), QEMU_X86_64.path().unwrap());
     let report = "tr '\\0' ' ' </proc/$$/environ; echo; pwd; ulimit -c; ulimit -d; ulimit -v; ulimit -f";
-    let spy = format!("#!/bin/sh\n({report}) >'{}'\nexec '{}' \"$@\"\n", seen.display(), qemu.display());
-    std::fs::set_permissions(workspace.write("qemu-x86_64", spy), PermissionsExt::from_mode(0o755)).unwrap();
-
-    let path = format!("{}:{}", workspace.root().display(), std::env::var("PATH").unwrap());
+    let spy = format!("({report}) >'{}'; exec", workspace.path("seen").display());
     let program = oracle!("crosscheck", "--witness", "qemu-x86", "--execute", "--cases", "-");
-    program.env("PATH", path).stdin(file(&[answered("x86-snippet", STATIC_64)])).exits(0);
+    let program = program.env("PATH", wrap(&workspace, &QEMU_X86_64, &spy));
+    program.stdin(file(&[answered("x86-snippet", STATIC_64)])).exits(0);
 
     let seen = workspace.read("seen");
     let [environment, folder, limits @ ..] = &seen.lines().collect::<Vec<_>>()[..] else { panic!("{seen}") };
@@ -290,8 +353,8 @@ fn verify(wrong: &Value, options: &[&str]) -> String {
 #[rstest]
 #[case::call_wraps(0, "executed: fault: it jumps to 0x7e9981a9793f")]
 #[case::needless_trampoline(1, "executed: wasteful")]
-#[case::nop_in_the_store(2, "executed: ")]
-#[case::nop_in_the_float_store(3, "executed: ")]
+#[case::nop_in_the_store(2, "executed: fault: the instruction at site+10 makes a bad access")]
+#[case::nop_in_the_float_store(3, "executed: fault: the instruction at site+11 makes a bad access")]
 fn verify_says_what_the_upstream_faults_would_do(#[case] line: usize, #[case] saying: &str) {
     let faults = std::fs::read_to_string(repository().join("corpus/recorded/upstream-faults.jsonl")).unwrap();
     let said = verify(&serde_json::from_str(faults.lines().nth(line).unwrap()).unwrap(), &["--execute"]);

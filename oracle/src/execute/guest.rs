@@ -42,7 +42,7 @@ const CONFINE: &str =
     r#"ulimit -c 0; ulimit -d 1048576; ulimit -v 8388608; ulimit -f 524288; exec /usr/bin/env -i "$@""#;
 
 /// For a guest that has switched its own timers off.
-const PROCESS_TIMEOUT: Duration = Duration::from_secs(120);
+const PROCESS_TIMEOUT: Duration = Duration::from_secs(60);
 
 const PROGRAM: &str = "guest";
 
@@ -157,12 +157,15 @@ impl Guest {
             if self.take_reply(&mut output).is_none_or(|ready| ready.mishap.is_some()) {
                 bail!("before its first case, the guest {}", last_words(&finished));
             }
-            for _ in remaining {
-                let reply = self.take_reply(&mut output).unwrap_or_else(|| {
-                    let mishap =
-                        finished.status.map_or(Mishap::Hang, |_| Mishap::Vanished(last_words(&finished)));
-                    Reply { payload: Vec::new(), mishap: Some(mishap) }
-                });
+            for answered in 0..remaining.len() {
+                let lost = |mishap| Reply { payload: Vec::new(), mishap: Some(mishap) };
+                let reply = match (self.take_reply(&mut output), finished.status) {
+                    (Some(reply), _) => reply,
+                    (None, Some(_)) => lost(Mishap::Vanished(last_words(&finished))),
+                    (None, None) if answered == 0 => lost(Mishap::Hang),
+                    // On a busy machine the time may have gone on earlier trials, so this one goes first.
+                    (None, None) => break,
+                };
                 let was_last = reply.mishap.is_some();
                 replies.push(reply);
                 if was_last {

@@ -53,8 +53,8 @@ fn note<S: Suite>(
     }
     for (place, outcome) in places.into_iter().zip(run(&answers)?) {
         *place = Some(match outcome {
-            Outcome::Works => "executed: it happens to work in this run".to_owned(),
-            Outcome::Fails(how) => format!("executed: {how}"),
+            Outcome::Works => "if executed: it happens to work in this run".to_owned(),
+            Outcome::Fails(how) => format!("if executed: {how}"),
             Outcome::NotRun(why) => format!("not executed: {why}"),
         });
     }

@@ -50,7 +50,9 @@ impl Load {
     /// Reads `ld 3,8(4)` or `pld 3,8(0),1`.
     pub fn parse(text: &str) -> Option<Self> {
         static OPERANDS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^ *([0-9]+), *(-?[0-9]+)\(([0-9]+)\)(?:, *([01]))? *$")
+            // Decimal only: a leading zero makes a number octal.
+            let number = "(0|-?[1-9][0-9]*)";
+            Regex::new(&format!(r"^ *{number}, *{number}\({number}\)(?:, *([01]))? *$"))
                 .expect("the pattern is valid")
         });
         let (mnemonic, operands) = text.split_once(' ')?;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::x86::Mode;
 
-/// The shortest encoding of an instruction.
+/// The shortest encoding of an instruction, with EVEX only where nothing else will do.
 pub fn encode(mode: Mode, insn: &Insn) -> Result<Vec<u8>, Error> {
     choose(mode, spelled_out(insn)).map(|(_, bytes)| bytes)
 }
@@ -59,12 +59,15 @@ fn choose(mode: Mode, mut insn: Insn) -> Result<(&'static Form, Vec<u8>), Error>
     if is_ambiguous(&insn, &encodings) {
         return Err(Invalid::AmbiguousSize.into());
     }
-    // Between equal lengths, a short immediate is what assemblers choose.
-    let has_short_immediate =
-        |form: &Form| form.slots.iter().any(|slot| matches!(slot, Slot::Imm(field) if field.bits == 8));
-    let shortest =
-        encodings.into_iter().min_by_key(|(form, bytes)| (bytes.len(), !has_short_immediate(form)));
+    let shortest = encodings.into_iter().min_by_key(|(form, bytes)| rank(form, bytes));
     Ok(shortest.ok_or(refusal)?)
+}
+
+/// EVEX can be shorter than VEX, but needs a newer processor. Ties go as they do in assemblers.
+fn rank(form: &Form, bytes: &[u8]) -> impl Ord + use<> {
+    let has_short_immediate =
+        form.slots.iter().any(|slot| matches!(slot, Slot::Imm(field) if field.bits == 8));
+    (form.is_evex(), bytes.len(), !has_short_immediate, form.slots.contains(&Slot::RegOrMem(Class::Gpr64)))
 }
 
 /// Text that some assembler rightly accepts, although no form here does. It must not count as invalid.
@@ -86,6 +89,13 @@ fn left_out(insn: &Insn, refusal: Option<Invalid>) -> Option<&'static str> {
             if u32::try_from(disp).is_ok() && (is_absolute || has_narrow_result) =>
         {
             Some("an address that needs 32-bit arithmetic")
+        }
+        (Some(Invalid::Rounding), _)
+            if forms
+                .iter()
+                .any(|form| form.info().ignores_rounding_control() && rules::has_shape(form, insn)) =>
+        {
+            Some("a rounding mode on an exact conversion")
         }
         _ if insn.prefix.is_some_and(|prefix| prefix != Prefix::Lock)
             && !(is_string && insn.operands.is_empty()) =>

@@ -16,7 +16,7 @@ pub struct Form {
     /// For each slot, the number of iced-x86's operand.
     pub(super) positions: Vec<u32>,
     /// Whether the corpus demands it. Other forms are valid too, but not every back end need know them.
-    pub(super) is_tested: bool,
+    pub is_tested: bool,
 }
 
 /// What one operand may be.

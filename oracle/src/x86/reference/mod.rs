@@ -27,5 +27,6 @@ pub use encode::{complete, encode};
 pub use error::{Error, Invalid};
 pub use form::{Form, ImmediateField, Slot};
 pub use insn::{Broadcast, Insn, Mem, Operand, Prefix, Rounding};
+pub use parse::mnemonic_of;
 pub use register::{Class, Reg};
 pub use table::{forms_of, tested_forms};

@@ -24,6 +24,18 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
+fn split(text: &str) -> (Option<Prefix>, &str, &str) {
+    let (word, rest) = first_word(text);
+    let prefix = look_up(&Prefix::NAMES, word);
+    let (mnemonic, operands) = if prefix.is_some() { first_word(rest) } else { (word, rest) };
+    (prefix, mnemonic, operands)
+}
+
+/// The mnemonic in lower case, even where the operands cannot be read.
+pub fn mnemonic_of(text: &str) -> String {
+    split(&text.to_ascii_lowercase()).1.to_owned()
+}
+
 impl FromStr for Insn {
     type Err = Error;
 
@@ -38,8 +50,7 @@ impl FromStr for Insn {
             return Err(Error::NotCovered("a case holds one instruction".into()));
         }
         let code = text.split_once('#').map_or(text.as_str(), |(code, _comment)| code);
-        let prefix = look_up(&Prefix::NAMES, first_word(code).0);
-        let (mnemonic, operands) = first_word(if prefix.is_some() { first_word(code).1 } else { code });
+        let (prefix, mnemonic, operands) = split(code);
         if mnemonic.is_empty() {
             return Err(not_understood(code));
         }

@@ -109,7 +109,7 @@ fn check_decorations(form: &Form, insn: &Insn) -> Result<(), Invalid> {
     let allowed = match insn.rounding {
         None => return Ok(()),
         Some(Rounding::Sae) => info.can_suppress_all_exceptions(),
-        Some(_) => info.can_use_rounding_control(),
+        Some(_) => info.can_use_rounding_control() && !info.ignores_rounding_control(),
     };
     require(allowed && insn.memory().is_none(), Invalid::Rounding)
 }

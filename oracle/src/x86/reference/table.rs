@@ -36,11 +36,11 @@ const LEFT_OUT: &[Mnemonic] = {
 };
 
 /// Encodings that Intel's manual does not list.
-const UNDOCUMENTED: &[Code] =
-    &[Code::Bswap_r16, Code::Movzx_r16_rm16, Code::Movsx_r16_rm16, Code::Movsxd_r16_rm16];
+const UNDOCUMENTED: &[Code] = &[Code::Bswap_r16, Code::Movsxd_r16_rm16];
 
 /// Valid, but of no use to a compiler.
-const UNTESTED: &[Code] = &[Code::Call_rm16, Code::Jmp_rm16, Code::Movsxd_r32_rm32];
+const UNTESTED: &[Code] =
+    &[Code::Call_rm16, Code::Jmp_rm16, Code::Movzx_r16_rm16, Code::Movsx_r16_rm16, Code::Movsxd_r32_rm32];
 
 /// iced-x86's name for a condition, and the others.
 #[rustfmt::skip]

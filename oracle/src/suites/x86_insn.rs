@@ -1,1 +1,0 @@
-crate::empty_suite!(X86Insn, "x86-insn");

@@ -1,3 +1,73 @@
+use jit_oracle::suite::Suite;
+use jit_oracle::suites::x86_insn::{Input, X86Insn};
+use jit_oracle::x86::reference::{Insn, complete, encode};
+use jit_oracle::x86::{Comparison, Mode, compare, describe, is_one_instruction, spans};
+
 use super::Target;
 
-pub static TARGETS: &[Target] = &[];
+pub static TARGETS: &[Target] = &[
+    Target { name: "x86-text", samples: texts, run: text },
+    Target { name: "x86-bytes", samples: pairs, run: pair },
+];
+
+const MODES: [Mode; 2] = [Mode::Bits32, Mode::Bits64];
+
+const TEXTS: [&str; 9] = [
+    "lock add qword ptr fs:[r13+rsi*4-0x80],127",
+    "mov ah, 8[ebx][ecx*2]  # a comment",
+    "movabs rax,0x1122334455667788",
+    "mov dword ptr [rip+16],1",
+    "jne .-126",
+    "enter 16,1",
+    "vcmpltps k1{k2},zmm1,zmm31,{sae}",
+    "vaddpd zmm0{k1}{z},zmm1,qword ptr [rax+64]{1to8}",
+    "vpgatherdd ymm1,dword ptr [eax+ymm2*4],ymm3",
+];
+
+fn texts() -> Vec<Vec<u8>> {
+    TEXTS.map(Vec::from).into()
+}
+
+/// What is read can be written and read again, and what is encoded is one instruction.
+fn text(bytes: &[u8]) {
+    let asm = String::from_utf8_lossy(bytes);
+    let Ok(insn) = asm.parse::<Insn>() else { return };
+    for bits in MODES {
+        let input = Input { bits, asm: asm.to_string() };
+        serde_json::to_string(&X86Insn::request(&input)).unwrap();
+        assert!(
+            X86Insn::simpler(&input).iter().all(|simpler| X86Insn::form(simpler) == X86Insn::form(&input))
+        );
+        let Ok(code) = encode(bits, &insn) else { continue };
+        assert!(is_one_instruction(bits, &code));
+        for same in [insn.to_string(), complete(bits, &insn).to_string()] {
+            assert_eq!(encode(bits, &same.parse().unwrap()).as_ref(), Ok(&code), "{asm} as {same}");
+        }
+    }
+}
+
+/// An encoding, twice over.
+fn pairs() -> Vec<Vec<u8>> {
+    TEXTS
+        .iter()
+        .filter_map(|text| encode(Mode::Bits64, &text.parse().ok()?).ok())
+        .map(|code| code.repeat(2))
+        .collect()
+}
+
+/// Compares the two halves. The spans tile any bytes, equivalence is symmetric, and a fault names a part.
+fn pair(bytes: &[u8]) {
+    let (wanted, got) = bytes.split_at(bytes.len() / 2);
+    for mode in MODES {
+        assert!(!describe(mode, bytes, u64::MAX).is_empty());
+        let end = spans(mode, bytes)
+            .iter()
+            .try_fold(0, |end, span| (span.bits.start == end).then_some(span.bits.end));
+        assert_eq!(end, Some(bytes.len() * 8));
+        match compare(mode, wanted, got) {
+            Comparison::Identical => assert_eq!(wanted, got),
+            Comparison::Equivalent => assert_eq!(compare(mode, got, wanted), Comparison::Equivalent),
+            Comparison::Different(fault) => assert!(!fault.parts.is_empty()),
+        }
+    }
+}

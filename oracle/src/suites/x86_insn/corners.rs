@@ -68,15 +68,9 @@ pub fn immediates(form: &Form, field: ImmediateField) -> Vec<i64> {
     // The same boundaries of the short immediate, written unsigned.
     let top = *field.range().end();
     values.extend([-1, top - 127, top - 128, 0x1234_5678_9abc_def0 >> (64 - field.bits), 1 << 32]);
-    if field.bits == 8 && !is_arithmetic(form) {
+    if field.bits == 8 && !form.has_signed_immediate() {
         values = vec![0, 1, 2, 31, 32, 63, 64, 127, 128, 255];
     }
-    values.retain(|value| field.check(*value).is_ok() && (*value >= 0 || is_arithmetic(form)));
+    values.retain(|value| field.check(*value).is_ok() && (*value >= 0 || form.has_signed_immediate()));
     values
-}
-
-/// Whether the immediate is a number of the operand's own size. A count or a control byte is never written negative.
-pub fn is_arithmetic(form: &Form) -> bool {
-    use iced_x86::Mnemonic::*;
-    matches!(form.code.mnemonic(), Add | Or | Adc | Sbb | And | Sub | Xor | Cmp | Test | Mov | Imul | Push)
 }

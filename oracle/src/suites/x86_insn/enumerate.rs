@@ -83,14 +83,14 @@ struct Variations {
 
 impl Variations {
     fn all(mut self) -> Vec<Insn> {
-        let site = self.site;
+        let (site, plain) = (self.site, self.plain.clone());
         // A form that both modes have gets its corners in 64 bits.
         let is_echo = site.mode == Mode::Bits32 && site.form.exists_in(Mode::Bits64);
         match (is_echo, site.form.is_evex()) {
             (true, _) if !is_general(site) => self.echo(),
             (true, _) => {
                 self.cases.push(self.plain.clone());
-                self.drawn_addresses(2);
+                self.drawn_addresses(&plain, 2);
                 self.byte_registers();
                 self.constants();
             }
@@ -98,7 +98,7 @@ impl Variations {
             (false, false) => {
                 self.cases.push(self.plain.clone());
                 self.each_register_high();
-                if is_general(site) { self.general() } else { self.drawn_addresses(3) }
+                if is_general(site) { self.general() } else { self.drawn_addresses(&plain, 2) }
             }
         }
         self.cases
@@ -136,6 +136,11 @@ impl Variations {
         }
     }
 
+    fn all_moved(&self, bank: u8) -> Insn {
+        (0..self.plain.operands.len())
+            .fold(self.plain.clone(), |insn, position| self.moved(&insn, position, bank))
+    }
+
     /// The next of the control bytes, where the form takes one.
     fn next_control_byte(&self, insn: Insn) -> Insn {
         match self.site.immediate().filter(|_| !is_general(self.site)) {
@@ -151,8 +156,9 @@ impl Variations {
         self.cases.extend(insn);
     }
 
-    /// One register at a time is the only reason for a prefix bit.
+    /// One register at a time is the only reason for a prefix bit; then all of them, beside an address that needs none.
     fn each_register_high(&mut self) {
+        self.add(self.site.at(&self.all_moved(1), self.site.based(6, 8)));
         for position in 0..self.plain.operands.len() {
             let insn = self.moved(&self.plain, position, 1);
             if insn != self.plain {
@@ -162,14 +168,13 @@ impl Variations {
     }
 
     /// Corner addresses; the first has a high base, where there is one.
-    fn drawn_addresses(&mut self, count: usize) {
+    fn drawn_addresses(&mut self, insn: &Insn, count: usize) {
         let mut addresses = corners::addresses(self.site.mode);
         self.rng.shuffle(&mut addresses);
         let high = addresses.iter().position(|mem| mem.base.is_some_and(|base| base.number() >= 8));
         addresses.swap(0, high.unwrap_or(0));
-        // A mask keeps an EVEX form from falling back to VEX.
-        let insn = self.site.masked(&self.plain, self.mask(), false);
-        let cases = addresses.into_iter().filter_map(|address| self.site.at(&insn, address));
+
+        let cases = addresses.into_iter().filter_map(|address| self.site.at(insn, address));
         for insn in cases.filter(|insn| self.site.is_valid(insn)).take(count).collect::<Vec<_>>() {
             self.add(insn);
         }
@@ -186,7 +191,7 @@ impl Variations {
         // Conditions differ in four bits of the opcode and in nothing else.
         let is_conditional = site.form.code.condition_code() != iced_x86::ConditionCode::None;
         if is_conditional {
-            self.drawn_addresses(1);
+            self.drawn_addresses(&plain, 1);
         } else {
             let addresses = corners::addresses(site.mode).into_iter().take(ESSENTIAL_ADDRESSES);
             self.cases.extend(addresses.filter_map(|address| site.at(&plain, address)));
@@ -258,18 +263,21 @@ impl Variations {
         self.add(site.masked(&self.plain, mask, false));
         self.add(self.turned(0));
         self.add(site.masked(&self.turned(1), mask % 7 + 1, true));
+        if !site.form.info().can_use_op_mask_register() {
+            // With no mask, only a register above 15 keeps an instruction from falling back to VEX.
+            self.add(self.all_moved(3));
+        }
         if !site.roundings().is_empty() {
             let rounding = Some(*self.rng.pick(site.roundings()));
             self.add(Insn { rounding, ..self.plain.clone() });
         }
         // Every scale divides 64, so a wrong one gives another address.
-        let base = self.rng.below(16) as u8;
-        let disp = *self.rng.pick(&[64, -64]);
-        let Some(in_memory) = site.at(&self.turned(2), site.based(base, disp)) else { return };
-        let other =
-            site.at(&self.plain, site.based(base ^ 8, -disp)).map(|insn| site.masked(&insn, mask, false));
-        self.add(in_memory);
-        self.drawn_addresses(1);
+        let (base, disp) = (self.rng.below(16) as u8, *self.rng.pick(&[64, -64]));
+        self.add(site.at(&self.all_moved(3), site.based(base, disp)));
+        let other = site.at(&site.masked(&self.plain, mask, false), site.based(base ^ 8, -disp));
         self.add(other.and_then(|insn| site.broadcasting(&insn)));
+        if let Some(in_memory) = site.at(&self.turned(2), site.based(0, 0)) {
+            self.drawn_addresses(&site.masked(&in_memory, mask, true), 1);
+        }
     }
 }

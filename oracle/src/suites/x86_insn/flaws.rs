@@ -1,9 +1,11 @@
 //! Ways to spoil a valid instruction. A result counts only if the reference finds it invalid.
 
-use super::corners::{address, is_arithmetic};
+use super::corners::address;
 use super::pick::{Site, reg};
 use crate::x86::Mode;
-use crate::x86::reference::{Broadcast, Class, Error, Insn, Mem, Operand, Prefix, Rounding, Slot, encode};
+use crate::x86::reference::{
+    Broadcast, Class, Error, Insn, Mem, Operand, Prefix, Rounding, Slot, encode, forms_of,
+};
 
 pub type Flaw = fn(Site, &Insn) -> Vec<Insn>;
 
@@ -40,18 +42,20 @@ fn with_register(insn: &Insn, position: usize, class: Class, number: u8) -> Opti
 /// One beyond each end of the range, and a value whose low bits would fit.
 pub fn immediate_too_wide(site: Site, insn: &Insn) -> Vec<Insn> {
     let Some((position, field)) = site.immediate() else { return Vec::new() };
-    // An assembler for 32 bits does all its arithmetic in 32 bits.
-    if field.bits == 64 || field.width == site.mode.bits() && site.mode == Mode::Bits32 {
+    if field.bits == 64 {
         return Vec::new();
     }
     let mut values = vec![field.range().end() + 1];
-    if is_arithmetic(site.form) {
+    if site.form.has_signed_immediate() {
         values.push(field.range().start() - 1);
     }
     if field.width == 64 {
         values.extend([0xffff_ffff, 0x1_0000_0001]);
     }
-    values.into_iter().map(|value| insn.with(position, Operand::Imm(value))).collect()
+    // `mov` has a wider form for a register, and none for memory.
+    let in_memory = site.at(insn, site.based(0, 0)).filter(|_| field.width == 64);
+    let flawed = |insn: Insn| values.iter().map(move |value| insn.with(position, Operand::Imm(*value)));
+    std::iter::once(insn.clone()).chain(in_memory).flat_map(flawed).collect()
 }
 
 pub fn target_too_far(site: Site, insn: &Insn) -> Vec<Insn> {
@@ -108,7 +112,8 @@ pub fn register_16(site: Site, insn: &Insn) -> Vec<Insn> {
 /// In every slot, since GNU as would take a lone `r8d` for the name of a variable.
 pub fn register_8_in_32_bits(site: Site, insn: &Insn) -> Vec<Insn> {
     let registers = registers(site, insn);
-    if site.mode == Mode::Bits64 || registers.len() < 2 {
+    let takes_two_variables = forms_of(&insn.mnemonic).iter().any(|form| form.code.is_string_instruction());
+    if site.mode == Mode::Bits64 || registers.len() < 2 || takes_two_variables {
         return Vec::new();
     }
     let raise = |insn: Insn, &(position, class, number): &(usize, Class, u8)| {

@@ -190,7 +190,7 @@ impl Site {
             }
             Slot::Imm(field) => {
                 let signed = rng.bits().cast_signed() >> (64 - field.bits);
-                Operand::Imm(if corners::is_arithmetic(self.form) {
+                Operand::Imm(if self.form.has_signed_immediate() {
                     signed
                 } else {
                     signed & field.range().end()
@@ -224,7 +224,7 @@ impl Site {
     }
 }
 
-/// A random instruction with this mnemonic. One in ten must be refused.
+/// A random instruction with this mnemonic. Now and then it must be refused.
 pub fn sample(mnemonic: &str, rng: &mut Rng) -> (Mode, Insn) {
     let sites: Vec<Site> =
         forms_of(mnemonic).iter().filter(|form| form.is_tested).flat_map(|form| Site::all_of(form)).collect();

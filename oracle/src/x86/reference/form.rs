@@ -157,6 +157,15 @@ impl Form {
         self.info().is_available_in_mode(mode.bits()) && !foreign_counter
     }
 
+    /// Whether the immediate is a number of the operand's own size. A count or a control byte is never written negative.
+    pub fn has_signed_immediate(&self) -> bool {
+        use iced_x86::Mnemonic::*;
+        matches!(
+            self.code.mnemonic(),
+            Add | Or | Adc | Sbb | And | Sub | Xor | Cmp | Test | Mov | Imul | Push
+        )
+    }
+
     pub fn takes_memory(&self) -> bool {
         self.slots.iter().any(|slot| slot.takes_memory())
     }

@@ -6,6 +6,7 @@ use iced_x86::{Code, CpuidFeature, FlowControl, Mnemonic};
 use rustc_hash::FxHashMap;
 
 use super::{Class, Form, ImmediateField, Slot};
+use crate::x86::Mode;
 use crate::x86::meaning::ignores_rex_w;
 
 #[rustfmt::skip]
@@ -51,7 +52,10 @@ const CONDITIONS: &[(&str, &[&str])] = &[
 
 static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
     let rows = Code::values().filter(|code| is_covered(*code)).filter_map(Form::of);
-    rows.filter(|form| !hides_a_16_bit_size(form) && !has_idle_rex_w(form)).flat_map(spellings).collect()
+    rows.filter(|form| form.exists_in(Mode::Bits32) || form.exists_in(Mode::Bits64))
+        .filter(|form| !hides_a_16_bit_size(form) && !has_idle_rex_w(form))
+        .flat_map(spellings)
+        .collect()
 });
 
 static BY_MNEMONIC: LazyLock<FxHashMap<&str, Vec<&Form>>> = LazyLock::new(|| {

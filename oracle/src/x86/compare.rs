@@ -152,6 +152,10 @@ impl Inquiry<'_> {
         if instruction.len() == bytes.len() {
             return (Symptom::Size, self.first_difference());
         }
+        if self.differs(Part::W) && !self.differs(Part::Opcode) {
+            // `mov rax,imm64` without W is a right `mov eax,imm32` and four bytes more.
+            return (Symptom::Size, Part::W);
+        }
         let mut padded = bytes.to_vec();
         padded.resize(instruction.len(), 0);
         (Symptom::Length, Layout::of(self.mode, &padded).part_at(bytes.len()).unwrap_or(Part::Excess))

@@ -100,6 +100,10 @@ impl Meaning {
             (Xchg, [Reg(a), Reg(b)]) if a == b && exchanges_as_nop(mode, *a) => self.become_bare(Nop),
             (Xchg | Test, operands) => operands.sort(),
             (Int, [Immediate { value: 3, .. }]) => self.become_bare(Int3),
+            (Vpcmpb, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqb),
+            (Vpcmpw, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqw),
+            (Vpcmpd, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqd),
+            (Vpcmpq, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqq),
             (Ret | Retf, [Immediate { value: 0, .. }]) => self.operands.clear(),
             // Writing a 32-bit register clears the upper half.
             (Mov, [Reg(to), Immediate { value, bits }]) if to.is_gpr64() && *value <= u32::MAX.into() => {
@@ -116,6 +120,12 @@ impl Meaning {
             (Lldt | Ltr | Lmsw | Verr | Verw | Arpl, operands) => narrow(operands, Register::is_gpr),
             _ => {}
         }
+    }
+
+    /// The manual gives both encodings the one name.
+    fn absorb_predicate(&mut self, operation: Mnemonic) {
+        self.operation = operation;
+        self.operands.pop();
     }
 
     fn become_bare(&mut self, operation: Mnemonic) {

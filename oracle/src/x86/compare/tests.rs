@@ -32,6 +32,7 @@ fn compared(bits: u32, wanted: &str, got: &str) -> Comparison {
 #[case::pmovmskb(64, "660fd7c0", "66480fd7c0")]
 #[case::null_segment(64, "8b00", "2e8b00")]
 #[case::default_segment(32, "8b4500", "368b4500")]
+#[case::predicate_in_the_name(64, "62f17d4874c2", "62f37d483fc200")]
 #[case::ret_zero(64, "c20000", "c3")]
 #[case::after_wait(64, "9bd938", "9bd97800")]
 fn accepts(#[case] bits: u32, #[case] one: &str, #[case] other: &str) {
@@ -60,6 +61,7 @@ fn accepts(#[case] bits: u32, #[case] one: &str, #[case] other: &str) {
 #[case::immediate_beside_long_displacement(64, "830001", "83400002", "immediate")]
 #[case::sign_extended_mov(64, "48b8ffffffff00000000", "48c7c0ffffffff", "immediate")]
 #[case::zero_extended_mov(64, "48c7c0ffffffff", "b8ffffffff", "REX.W")]
+#[case::movabs_without_rex_w(64, "48b80000008000000000", "40b80000008000000000", "REX.W")]
 #[case::opcode(64, "01d8", "29d8", "opcode")]
 #[case::opcode_extension(64, "83c001", "83e801", "opcode ModRM")]
 #[case::direction_bit_alone(64, "01d8", "03d8", "opcode")]

@@ -79,6 +79,7 @@ fn left_out(insn: &Insn, refusal: Option<Invalid>) -> Option<&'static str> {
         insn.mnemonic == "lea" && insn.registers().next().is_some_and(|to| to.class() != Class::Gpr64);
     let is_absolute = insn.memory().is_some_and(|mem| mem.registers().next().is_none());
     match (refusal, insn.operands.as_slice()) {
+        (Some(Invalid::Mode(_)), [Operand::Mem(_)]) if is_branch => Some("a far branch"),
         (Some(Invalid::Operands), [Operand::Imm(_)]) if is_branch => Some("a branch to an absolute address"),
         (Some(Invalid::Operands), [Operand::Mem(_), ..] | [_, Operand::Mem(_)])
             if is_string && !insn.registers().any(|reg| reg.class().is_vector()) =>
@@ -178,6 +179,7 @@ mod tests {
             "fld1",
             "rep ret",
             "jmp 0x1000",
+            "jmp dword ptr [rax]",
             "mov ecx,[0x80000000]",
             "lea eax,[rax+0x80000000]",
             "movsd [rdi],[rsi]"

@@ -1,0 +1,7 @@
+mod assembler;
+mod limits;
+mod maps;
+mod paths;
+mod programs;
+mod subroutines;
+mod verification;

@@ -1,11 +1,145 @@
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use crate::report::Status;
+use anyhow::{Result, ensure};
+use jit_encoders::bytecode::Format;
+use jit_encoders::slots::{Analysis, Points};
 
-/// Show reference maps
+use crate::case::{self, Case, Origin};
+use crate::jvm::against::{self, Terms};
+use crate::jvm::dump::{self, Dump};
+use crate::jvm::{Input, Method, Pattern, Scan, Sink, listing};
+use crate::report::{ReportArgs, Status, counted};
+use crate::suites::refmap::{self, Query, RefMap};
+use crate::system::{OutputFile, TextFile};
+
+/// Show which slots of real methods hold references, or judge a VM's own maps
+///
+/// Slots are the locals and then the operand stack, which a listing shows after a bar. A method that
+/// does not verify is named on stderr and makes the status 1; the others are still shown.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  jit-oracle maps Main.class
+  jit-oracle maps java.base.jmod --method String.indexOf
+  jit-oracle maps --json --at calls app.jar > right.jsonl
+  jit-oracle maps --against my-vm.jsonl app.jar")]
+pub struct Args {
+    /// A class file, a folder, a jar or a jmod (- for stdin)
+    path: PathBuf,
+    /// Where maps are taken [default: gc-points, or calls with --against]
+    #[arg(long, value_enum)]
+    at: Option<At>,
+    /// Only this method: [CLASS.]NAME[DESCRIPTOR], where NAME may be *; may be repeated
+    #[arg(long = "method", value_name = "METHOD")]
+    methods: Vec<Pattern>,
+    /// Print JSON: a line for each method, or with --against the report
+    #[arg(long)]
+    json: bool,
+    /// Print each method's packed table as a refmap case, for verify --cases
+    #[arg(long, conflicts_with_all = ["json", "against"])]
+    cases: bool,
+    /// Judge the maps in this file, which has the form of --json (- for stdin)
+    #[arg(long, value_name = "FILE", help_heading = JUDGING)]
+    against: Option<PathBuf>,
+    /// The file may lack some maps of a method, and may name methods that PATH lacks
+    #[arg(long, requires = "against", help_heading = JUDGING)]
+    partial: bool,
+    /// The maps may leave out the arguments of a call, as belonging to the callee
+    #[arg(long, requires = "against", help_heading = JUDGING)]
+    without_arguments: bool,
+    /// Write the report as JUnit XML
+    #[arg(long, value_name = "FILE", requires = "against", help_heading = JUDGING)]
+    junit: Option<PathBuf>,
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE", requires = "against", help_heading = JUDGING)]
+    html: Option<PathBuf>,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    bail!("this command is not built yet")
+const JUDGING: &str = "Judging a VM";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum At {
+    /// The invoke instructions; --json then leaves out methods with jsr
+    Calls,
+    /// The prologue, and wherever a baseline compiler can collect
+    GcPoints,
+    /// Those and every return
+    GcPointsAndReturns,
+    /// Every reachable instruction
+    Instructions,
+}
+
+impl From<At> for Points {
+    fn from(at: At) -> Self {
+        match at {
+            At::Calls => Self::Calls,
+            At::GcPoints => Self::GcPoints,
+            At::GcPointsAndReturns => Self::GcPointsAndReturns,
+            At::Instructions => Self::Instructions,
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    if let Some(dump) = &args.against {
+        return judge(&args, dump);
+    }
+    let input = Input::open(&args.path, &[Format::Jvm])?;
+    let points = args.at.unwrap_or(At::GcPoints).into();
+    let mut out = OutputFile::create(Path::new("-"))?;
+    if args.json {
+        let scan = dump::write_all(&input, &args.methods, points, &mut out)?;
+        if scan.tally > 0 {
+            let methods = counted(scan.tally, "method");
+            writeln!(io::stderr(), "note: {methods} with jsr left out; --at gc-points includes them")?;
+        }
+        scan.report_problems()
+    } else if args.cases {
+        Scan::run(&input, &args.methods, &mut out, |method, out, _: &mut u64| {
+            write_case(method, points, out)
+        })?
+        .report_problems()
+    } else {
+        let list = |method: &Method<'_>, out: &mut Sink<'_>, totals: &mut _| {
+            listing::write_maps(method, points, out, totals)
+        };
+        let scan = Scan::run(&input, &args.methods, &mut out, list)?;
+        out.finish(format!("{}\n", scan.tally).as_bytes())?;
+        scan.report_problems()
+    }
+}
+
+fn judge(args: &Args, dump: &Path) -> Result<Status> {
+    let stdin = Path::new("-");
+    ensure!(dump != stdin || args.path != stdin, "the classes and the maps cannot both come from stdin");
+    let json = args.json.then(|| stdin.to_owned());
+    let files = ReportArgs { json, junit: args.junit.clone(), html: args.html.clone() }.open()?;
+    let input = Input::open(&args.path, &[Format::Jvm])?;
+    let complete_at = (!args.partial).then(|| args.at.unwrap_or(At::Calls).into());
+    let terms = Terms { complete_at, without_arguments: args.without_arguments };
+    files.write(&against::judge(&input, &args.methods, &Dump::read(TextFile::open(dump)?)?, terms)?)
+}
+
+/// The method's sites, and a query for each of them in each call chain.
+fn write_case(method: &Method<'_>, points: Points, out: &mut Sink<'_>) -> Result<()> {
+    let analysis = Analysis::of(method.jvm()?.0)?;
+    let mut input = refmap::Input {
+        frame_slots: analysis.frame_slots() as i64,
+        log_instruction_width: 0,
+        sites: vec![analysis.packed_prologue().into()],
+        queries: vec![Query { pc: 0, callers: Vec::new(), slot_by_slot: false }],
+    };
+    let just_past = |offset| offset as u64 + 1;
+    analysis.try_for_each(|site| {
+        if site.is_packed(points) {
+            input.sites.push(site.packed()?.into());
+            let pc = just_past(site.offset());
+            let callers = site.maps().map(|map| map.callers().map(just_past).collect());
+            input.queries.extend(callers.map(|callers| Query { pc, callers, slot_by_slot: false }));
+        }
+        anyhow::Ok(())
+    })?;
+    let mut case = Case::answered::<RefMap>(input, Origin::User)?;
+    case.id = format!("{}/{}", case.id, method.name);
+    Ok(out.write_all(case::file::to_line(&case).as_bytes())?)
 }

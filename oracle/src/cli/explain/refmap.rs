@@ -1,11 +1,98 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use crate::report::Status;
+use anyhow::{Context, Result, bail};
+use jit_encoders::refmap::Layout;
+use serde_json::Value;
 
-/// Draw a refmap
+use crate::case::json_problem;
+use crate::hex::Bytes;
+use crate::picture::Picture;
+use crate::report::{Status, table};
+use crate::suite::{Refusal, Suite};
+use crate::suites::refmap::{Input, Output, RefMap};
+use crate::system::{LONGEST_LINE, TextFile, print};
+
+/// Draw a packed table of GC reference maps, from its bytes or from its sites
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = r#"Examples:
+  jit-oracle explain refmap --slots 4 60008000 --deltas 100040002000
+  jit-oracle explain refmap '{"frame_slots":4,"log_instruction_width":0,"sites":[{"at":0,"slots":"r.r"}]}'
+  jit-oracle explain refmap case.json"#)]
+pub struct Args {
+    /// With --slots, the rows in hex. Otherwise a refmap case or its input: as JSON, a file, or - for stdin
+    table: String,
+    /// The number of slots in a frame
+    #[arg(long, value_name = "N")]
+    slots: Option<usize>,
+    /// The deltas in hex
+    #[arg(long, value_name = "HEX", requires = "slots")]
+    deltas: Option<Bytes>,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Status> {
+    let text = match args.slots {
+        Some(slots) => draw(slots, &args.table.parse()?, &args.deltas.unwrap_or_default())?,
+        None => draw_case(&read_input(&args.table)?)?,
+    };
+    print(&text).map(|()| Status::Clean)
+}
+
+fn read_input(argument: &str) -> Result<Input> {
+    let text = if argument.trim_start().starts_with('{') {
+        argument.to_owned()
+    } else {
+        let file = TextFile::open(&PathBuf::from(argument)).context("for a table in hex, give --slots")?;
+        file.read_to_string(LONGEST_LINE)?
+    };
+    let mut json: Value = serde_json::from_str(&text).context("the table is not one JSON object")?;
+    let input = json.get_mut("input").map(Value::take).unwrap_or(json);
+    serde_json::from_value(input).or_else(|error| bail!("not a refmap input: {}", json_problem(&error)))
+}
+
+fn draw(slots: usize, Bytes(rows): &Bytes, Bytes(deltas): &Bytes) -> Result<String> {
+    let layout = Layout::new(slots)?;
+    let spans = layout.row_spans(rows).context("the table ends inside a row")?;
+    let mut text = format!("table, in rows of {} bytes\n", layout.row_bytes());
+    text += &Picture::bytes("table", rows, spans).explain();
+    if !deltas.is_empty() {
+        let spans = layout.delta_spans(deltas).context("the deltas do not have three rows each")?;
+        text += &format!("\ndeltas\n{}", Picture::bytes("deltas", deltas, spans).explain());
+    }
+    Ok(text)
+}
+
+fn draw_case(input: &Input) -> Result<String> {
+    let Output { table: rows, deltas, results } = match RefMap::answer(input) {
+        Ok(output) => output,
+        Err(Refusal::Invalid { why, .. } | Refusal::OutOfScope(why)) => bail!(why),
+    };
+    let recorded = input.sites.iter().filter(|site| !site.replace).enumerate();
+    let sites = recorded.map(|(row, site)| [row.to_string(), site.at.to_string()]);
+    let mut text =
+        table(["site", "at"], sites) + "\n" + &draw(input.frame_slots.try_into()?, &rows, &deltas)?;
+    if !results.is_empty() {
+        let queries = input.queries.iter().zip(results).map(|(query, found)| {
+            let [references, addresses, walk] =
+                [found.references, found.return_addresses, found.walk].map(|it| listed(&it));
+            [
+                query.pc.to_string(),
+                listed(&query.callers),
+                found.site.to_string(),
+                walk,
+                references,
+                addresses,
+            ]
+        });
+        text += "\n";
+        text += &table(["pc", "callers", "site", "walk", "references", "return addresses"], queries);
+    }
+    Ok(text)
+}
+
+fn listed(numbers: &[impl ToString]) -> String {
+    if numbers.is_empty() {
+        "-".to_owned()
+    } else {
+        Vec::from_iter(numbers.iter().map(ToString::to_string)).join(" ")
+    }
 }

@@ -1,1 +1,0 @@
-crate::empty_suite!(RefMap, "refmap");

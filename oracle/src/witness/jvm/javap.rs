@@ -23,7 +23,9 @@ pub fn examine(hearing: &Hearing) -> Result<Vec<Testimony>> {
 
 fn declines(case: &Case) -> Option<&'static str> {
     match &case.typed::<Bytecode>().input {
-        _ if case.must_be_refused() => Some("javap does not check code, so it cannot judge a refusal"),
+        Input::List { .. } if case.must_be_refused() => {
+            Some("javap does not check code, so it cannot judge a refusal")
+        }
         Input::Names { opcodes, .. } if opcodes.iter().any(|opcode| [0xca, 0xfe, 0xff].contains(opcode)) => {
             Some("javap has no names for the reserved opcodes")
         }

@@ -75,8 +75,12 @@ impl Disassembler {
             return Testimony::not_covered("the disassembler crashes on an operand");
         }
         let Input::List { code, .. } = &case.typed::<Bytecode>().input else {
-            let names = listings.into_iter().filter_map(|listing| Some(listing.into_iter().next()?.1.into()));
-            return Testimony::output(&Output::Names { names: names.collect() });
+            let names = Vec::from_iter(listings.into_iter().map(|mut listing| listing.swap_remove(0).1));
+            // Dex's gaps have names, and the JVM's have none.
+            if self.format == Format::Jvm && names.iter().any(|name| (self.is_undefined)(name)) {
+                return Testimony::refused("an undefined opcode");
+            }
+            return Testimony::output(&Output::Names { names: names.into_iter().map(Into::into).collect() });
         };
         let listing = listings.concat();
         let mut inside = listing.iter().take_while(|(offset, _)| *offset < code.0.len());

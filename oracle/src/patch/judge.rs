@@ -82,17 +82,11 @@ impl Judge<'_> {
     /// A step that has begun to write, and has yet to change this instruction.
     fn torn_step(self, view: &View, instruction: &Instruction) -> Option<usize> {
         let schedule = self.schedule;
-        let siblings = |turn, other| {
-            let (event, other_event) = (schedule.event(turn), schedule.event(other));
-            schedule.patcher(turn) == schedule.patcher(other)
-                && event.step == other_event.step
-                && !other_event.writes.is_empty()
-        };
-        let pending = instruction.range().flat_map(|at| schedule.writers(at));
-        let mut pending = pending.filter(|&turn| !view.done[turn] && schedule.would_change(view, turn));
-        pending
-            .find(|&turn| view.done.ones().any(|done| siblings(turn, done)))
-            .map(|turn| schedule.event(turn).step)
+        let has_begun = |turn| schedule.pieces_beside(turn).any(|piece| view.done[piece]);
+        let is_missing = |turn| !view.done[turn] && schedule.would_change(view, turn) && has_begun(turn);
+        let missing =
+            instruction.range().flat_map(|at| schedule.writers(at)).find(|&turn| is_missing(turn))?;
+        Some(schedule.event(missing).step)
     }
 
     /// Data may take any value that is old, new, or wholly one step's.

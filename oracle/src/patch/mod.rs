@@ -18,11 +18,12 @@
 //! - On x86 the steps appear in order. On Power they appear in any order between two fences, except
 //!   that writes to one word keep theirs. A flush includes a `sync`, and so is a fence too.
 //! - What a thread has seen stays seen.
+//! - Threads do not affect each other, so one stands for any number.
 //!
-//! The rules follow Intel's manual (volume 3A, on guaranteed atomic operations, memory ordering and
-//! cross-modifying code), AMD's (volume 2, on access atomicity and cross-modifying code) and the
-//! Power ISA (Book II, on single-copy atomicity and instruction storage; Book I, on prefixed
-//! instructions). Threads do not affect each other, so one thread stands for any number.
+//! These are the rules that JITs rely on in practice. They stem from Intel's manual (volume 3,
+//! "Handling Self- and Cross-Modifying Code"), from AMD's (volume 2, section 7.6.1, as OpenJDK
+//! applies it in JDK-8310239), and from the Power ISA's atomic word, flush sequence and rule for
+//! prefixes.
 //!
 //! # What it does not prove
 //!

@@ -185,6 +185,13 @@ impl<'a> Schedule<'a> {
         self.event(turn).needs.ones().map(move |event| first + event)
     }
 
+    /// The turns of the same patcher that write the pieces of this turn's step.
+    pub fn pieces_beside(&self, turn: Turn) -> impl Iterator<Item = Turn> {
+        let (first, step) = (self.patcher(turn) * self.events.len(), self.event(turn).step);
+        let start_of = |step| first + self.events.partition_point(|event| event.step < step);
+        (start_of(step)..start_of(step + 1)).filter(|&turn| !self.event(turn).writes.is_empty())
+    }
+
     /// The view before the first step.
     pub fn start(&self) -> View {
         let mut cells = vec![0; self.cells.len()];

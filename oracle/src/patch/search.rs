@@ -22,7 +22,7 @@ use super::trace::{self, Moment};
 use super::versions::Versions;
 use super::{Hazard, Kind, Outcome};
 
-/// The bytes of a view, and the comparisons between views, that cost as much as one state.
+/// The bytes of a view, and the comparisons, that cost as much as one state.
 const BYTES_PER_STATE: usize = 64;
 const COMPARISONS_PER_STATE: usize = 32;
 
@@ -191,18 +191,13 @@ impl<'a> Search<'a> {
                 self.sight(Breach::Unflushed { step: event.step }, node, event.writes.start);
             }
         }
-        let is_old = judge.versions.old.has(&instruction);
-        if is_final && instruction.class == Class::Trap && !is_old {
-            // Judging such a trap may take a walk through all the new code.
-            self.spend(judge.schedule.plan.code.0.len() / BYTES_PER_STATE);
-        }
         if let Some(breach) = judge.breach(self.view(view), &instruction) {
             return self.sight(breach, node, at);
         }
         if judge.crosses_line(&instruction) {
             self.sight(Breach::AcrossLine, node, at);
         }
-        if is_final && instruction.class == Class::Trap && !is_old {
+        if is_final && instruction.class == Class::Trap && !judge.versions.old.has(&instruction) {
             self.lasting_trap.get_or_insert(at);
         }
         self.let_thread_run(node, &instruction);
@@ -212,8 +207,10 @@ impl<'a> Search<'a> {
         let (schedule, node) = (self.judge.schedule, self.nodes[parent]);
         let State { view, at, .. } = node.state;
         let in_sight = instruction.observed().flat_map(|at| schedule.writers(at));
-        let pending = in_sight.chain(self.racy.iter().copied()).filter(|&turn| !self.view(view).done[turn]);
-        let mut advances: Vec<_> = pending.map(Advance::To).collect();
+        let mut turns: Vec<_> = in_sight.chain(self.racy.iter().copied()).collect();
+        self.spend((turns.len() + self.ranges.len()) / COMPARISONS_PER_STATE);
+        turns.retain(|&turn| !self.view(view).done[turn]);
+        let mut advances: Vec<_> = turns.into_iter().map(Advance::To).collect();
         if instruction.parks() || self.judge.versions.entries().next() == Some(at) {
             advances.push(Advance::Finish);
         }

@@ -87,9 +87,8 @@ fn patcher_row(judge: Judge, view: &mut View, turn: Turn) -> Row {
         Step::Flush(extent) => Some(schedule.plan.clip(*extent).start),
         _ => Some(at),
     };
-    let begins_instruction = [&versions.old, &versions.new].iter().any(|it| it.instruction_at(at).is_some());
-    let shows =
-        (begins_instruction && !piece.is_empty()).then(|| text(judge, at, &judge.fetch(view, at).bytes));
+    let shows = (!piece.is_empty() && versions.begins_instruction(at))
+        .then(|| text(judge, at, &judge.fetch(view, at).bytes));
     Row {
         who: if schedule.patchers == 1 {
             "patcher"

@@ -9,6 +9,7 @@ use super::schedule::Schedule;
 use super::{Plan, Step};
 
 /// Memory at one time, and the instructions in it.
+#[derive(Clone, Default)]
 pub(super) struct Version {
     pub memory: Vec<u8>,
     /// The length of the instruction at each place, or 0 where none begins.
@@ -21,15 +22,13 @@ pub(super) struct Versions<'a> {
     resumes: FxHashMap<usize, Vec<usize>>,
     pub old: Version,
     pub new: Version,
+    /// The part of the new code that the entries lead to.
+    entered: Version,
     /// The steps whose comparison fails for a patcher on its own.
     pub failing_steps: Vec<usize>,
 }
 
 impl Version {
-    fn of(memory: Vec<u8>) -> Self {
-        Self { lengths: vec![0; memory.len()], memory }
-    }
-
     pub fn fetch(&self, plan: &Plan, at: usize) -> Instruction {
         Instruction::fetch(plan, at, |at| self.memory[at])
     }
@@ -75,11 +74,12 @@ impl<'a> Versions<'a> {
             let places = resolver.resumes_at.iter().filter_map(|&address| plan.offset(address));
             resumes.entry(plan.offset(resolver.call).unwrap_or_default()).or_default().extend(places);
         }
-        let mut versions =
-            Self { plan, resumes, old: Version::of(Vec::new()), new: Version::of(Vec::new()), failing_steps };
-        versions.old = versions.entered(plan.code.0.clone());
-        versions.new =
-            versions.with_stragglers((0..plan.code.0.len()).map(|at| schedule.byte(&last, at)).collect());
+        let (old, new, entered) = Default::default();
+        let mut versions = Self { plan, resumes, old, new, entered, failing_steps };
+        versions.old = versions.enter(plan.code.0.clone());
+        versions.entered =
+            versions.enter((0..plan.code.0.len()).map(|at| schedule.byte(&last, at)).collect());
+        versions.new = versions.with_stragglers();
         versions
     }
 
@@ -100,8 +100,8 @@ impl<'a> Versions<'a> {
     }
 
     /// The code that a thread can reach in this memory from the entries.
-    fn entered(&self, memory: Vec<u8>) -> Version {
-        let mut version = Version::of(memory);
+    fn enter(&self, memory: Vec<u8>) -> Version {
+        let mut version = Version { lengths: vec![0; memory.len()], memory };
         self.follow(&mut version, self.entries().collect());
         version
     }
@@ -118,8 +118,8 @@ impl<'a> Versions<'a> {
 
     /// The new code: what the entries lead to, and what lies where the old code ran and they no
     /// longer lead, since a thread may still stand there.
-    fn with_stragglers(&self, memory: Vec<u8>) -> Version {
-        let mut new = self.entered(memory);
+    fn with_stragglers(&self) -> Version {
+        let mut new = self.entered.clone();
         for at in (0..new.memory.len()).step_by(self.plan.arch.alignment()) {
             if !self.old.covers(at) || new.covers(at) {
                 continue;
@@ -132,6 +132,11 @@ impl<'a> Versions<'a> {
             }
         }
         new
+    }
+
+    /// Whether the entries lead to an instruction here, before the patch or after it.
+    pub fn begins_instruction(&self, at: usize) -> bool {
+        self.old.instruction_at(at).or(self.entered.instruction_at(at)).is_some()
     }
 
     /// The new instruction inside which this place lies. An overlap that the old code had as well,
@@ -147,7 +152,8 @@ impl<'a> Versions<'a> {
     pub fn truncated(&self, instruction: &Instruction) -> Option<Range<usize>> {
         let at = instruction.at;
         let is_leftover = |old: &Range<usize>| {
-            self.old.memory[at..old.end] == self.new.memory[at..old.end]
+            self.new.instruction_at(old.start).is_some_and(|new| new.end <= at)
+                && self.old.memory[at..old.end] == self.new.memory[at..old.end]
                 && !self.plan.arch.are_prefixes(&self.old.memory[old.start..at])
         };
         let is_suspect = instruction.class == Class::Ordinary && self.old.has_bytes_of(instruction);
@@ -162,8 +168,6 @@ impl<'a> Versions<'a> {
             return false;
         };
         let is_rewritten = self.old.memory[start..old.end] != self.new.memory[start..old.end];
-        is_rewritten
-            && self.new.fetch(self.plan, start).class != Class::Trap
-            && !self.entered(self.new.memory.clone()).covers(start)
+        is_rewritten && self.new.fetch(self.plan, start).class != Class::Trap && !self.entered.covers(start)
     }
 }

@@ -102,11 +102,15 @@ fn indexes(bits: Width) -> Vec<Access> {
     indexes.flat_map(|index| ONE_KIND_PER_FORM.map(|kind| Access::new(bits, kind, index))).collect()
 }
 
+/// Every count for a field, and for the other forms those that a float load treats differently.
 fn x87_counts(bits: Width) -> Vec<Access> {
     let mut accesses = Vec::new();
-    for live_x87 in (0..=9).chain([15, 16, 257]) {
-        for (float_data, store) in [(false, false), (false, true), (true, false), (true, true)] {
-            accesses.push(Access { live_x87, float_data, store, ..Access::new(bits, Kind::Field, 5) });
+    for kind in ONE_KIND_PER_FORM {
+        let counts = (0..=9).chain([15, 16, 257]);
+        for live_x87 in counts.filter(|count| kind == Kind::Field || matches!(count, 7 | 8)) {
+            for (float_data, store) in [(false, false), (false, true), (true, false), (true, true)] {
+                accesses.push(Access { live_x87, float_data, store, ..Access::new(bits, kind, 5) });
+            }
         }
     }
     accesses

@@ -16,8 +16,11 @@ impl Input {
         let placed = x86_snippet::Input::placed(scene, rng);
         let emitted = X86Snippet::answer(&placed).expect("a scene is a valid site");
         let result = match scene.access.kind.form() {
-            // Three bytes, which stay in the window even behind a prefix, a REX and a SIB byte.
-            Form::Field => 8 + 8 * (rng.below(1 << 18) >> rng.below(16)) as u64,
+            Form::Field => {
+                // Behind a prefix, REX and SIB, only part of the displacement is in the window.
+                let offset = 8 + 8 * (rng.below(1 << 18) >> rng.below(16)) as u64;
+                offset % (1 << (8 * (WINDOW - scene.data_offset)))
+            }
             Form::Constant => scene.data(),
             Form::Static | Form::Class => any_data_address(scene.access.bits, rng),
         };

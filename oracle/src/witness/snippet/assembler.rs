@@ -199,9 +199,8 @@ fn unpacked(width: Width, record: &mut Record) -> cpindex::Output {
 fn snippet_job(case: &Case) -> Result<Job<'_>, Testimony> {
     let case = case.typed::<X86Snippet>();
     let (input, width) = (&case.input, case.input.access.bits);
-    let (Some(Bytes(instruction)), Some(data_offset)) = (&input.instruction, input.data_offset) else {
-        return Err(Testimony::not_covered("without a site there is nothing to assemble"));
-    };
+    let Some(Bytes(instruction)) = &input.instruction else { return Ok(siteless_job(&input.access)) };
+    let data_offset = input.data_offset.ok_or(Testimony::refused(BREAKS_A_RULE))?;
     let addresses = [
         ("cp_address", input.cp_address),
         ("site_address", input.site_address),
@@ -234,6 +233,31 @@ fn snippet_job(case: &Case) -> Result<Job<'_>, Testimony> {
         return Err(Testimony::refused("relocatable code has no trampoline to call"));
     }
     Ok(Job { width, attempts, read: Box::new(|record| emitted(input, case.expected.as_ref().ok(), record)) })
+}
+
+/// A snippet without a site has an estimate if a short site and a long one would give the same.
+fn siteless_job(access: &Access) -> Job<'static> {
+    let measured = |length| {
+        let code = ["0x90"; 15].join(",");
+        format!(
+            "length = {length}; 1: before_call; .skip 5; after_call {code}; size_{length} = . - 1b + slack"
+        )
+    };
+    let inputs = format!("cp_address = 0; data_offset = 1; {}", packed(access));
+    let source = format!("{inputs}; {}; {}; .long refused, size_5, size_15; 9:", measured(5), measured(15));
+    let read = |record: &mut Record| {
+        record.bytes(record.0.len().saturating_sub(3 * 4));
+        let [0, short, long] = record.numbers() else { return Testimony::refused(BREAKS_A_RULE) };
+        Testimony::output(&x86_snippet::Output {
+            snippet: Bytes(vec![0]),
+            site: Bytes::default(),
+            helper: None,
+            estimate: (short == long).then_some(short),
+            relocations: Vec::new(),
+            gc_map_address: None,
+        })
+    };
+    Job { width: access.bits, attempts: vec![source], read: Box::new(read) }
 }
 
 /// The assembler's output, with what it cannot know taken from the expected one.

@@ -1,9 +1,10 @@
 //! iced-x86 follows an emitted site into its snippet, and reads the copy there.
 
-use iced_x86::{Code, Mnemonic};
+use iced_x86::{Code, Instruction, Mnemonic};
 use jit_encoders::cpindex::{Form, Width};
 
-use super::{Decoded, Inspection, quoted, require};
+use super::{Decoded, Inspection, blaming, quoted, require};
+use crate::hex::Address;
 use crate::suites::x86_snippet::{Input, Output};
 use crate::witness::Testimony;
 
@@ -70,25 +71,23 @@ fn inspect_header(input: &Input, snippet: &[u8]) -> Inspection<usize> {
     let call = next();
     require(call.is_call_near(), "call", || "the snippet does not call its helper".into())?;
 
-    let (helper, target) = (input.helper_address.0, call.near_branch_target());
-    let distance = helper.wrapping_sub(call.next_ip()).cast_signed();
-    let is_direct = width == Width::Bits32 || (!input.relocatable && i32::try_from(distance).is_ok());
-    let trampoline = input.trampoline_address.map(|address| address.0);
-    require(Some(target) == if is_direct { Some(helper) } else { trampoline }, "call_target", || {
-        match is_direct {
-            true if Some(target) == trampoline => {
-                format!(
-                    "the call takes the trampoline needlessly: the helper is {distance} bytes away, which rel32 reaches"
-                )
-            }
-            true => format!("the call lands at {target:#x}, not on the helper at {helper:#x}"),
-            false if input.relocatable => {
-                format!("the call lands at {target:#x}, but relocatable code needs the trampoline")
-            }
-            false => format!(
-                "the call lands at {target:#x}: the helper is {distance} bytes away, beyond rel32, so it needs the trampoline"
-            ),
-        }
-    })?;
+    inspect_target(input, &call)?;
     Ok(if width == Width::Bits32 { at } else { at + 8 + 4 })
+}
+
+fn inspect_target(input: &Input, call: &Instruction) -> Inspection {
+    let (helper, target) = (input.helper_address, Address(call.near_branch_target()));
+    let distance = helper.0.wrapping_sub(call.next_ip()).cast_signed();
+    let is_wide = input.access.bits == Width::Bits64;
+    let (wanted, cause, why) = if is_wide && input.relocatable {
+        (input.trampoline_address, "relocatable", "relocatable code must call the trampoline".into())
+    } else if is_wide && i32::try_from(distance).is_err() {
+        let why = format!("the helper is {distance} bytes away, beyond rel32, so it needs the trampoline");
+        (input.trampoline_address, "trampoline_address", why)
+    } else {
+        let why = format!("the helper at {helper} is within reach, so it needs no trampoline");
+        (Some(helper), "helper_address", why)
+    };
+    require(Some(target) == wanted, "call_target", || format!("the call lands at {target}, but {why}"))
+        .map_err(blaming(Some(cause)))
 }

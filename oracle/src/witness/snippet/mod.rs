@@ -20,15 +20,6 @@ use crate::system::tool::X86_AS;
 
 pub static WITNESSES: &[Witness] = &[
     Witness {
-        name: "gnu-as",
-        suites: &[CpIndex::NAME, X86Snippet::NAME],
-        tools: &[&X86_AS],
-        version: None,
-        tier: Tier::Standard,
-        excuses: "",
-        method: Method::Cases(assembler::hear),
-    },
-    Witness {
         name: "iced-x86",
         suites: &[X86Snippet::NAME, X86Patch::NAME],
         tools: &[],
@@ -39,6 +30,15 @@ pub static WITNESSES: &[Witness] = &[
             X86Snippet::NAME => inspect_outputs::<X86Snippet>(hearing, emitted::inspect),
             _ => inspect_outputs::<X86Patch>(hearing, resolved::inspect),
         }),
+    },
+    Witness {
+        name: "gnu-as",
+        suites: &[CpIndex::NAME, X86Snippet::NAME],
+        tools: &[&X86_AS],
+        version: None,
+        tier: Tier::Standard,
+        excuses: "",
+        method: Method::Cases(assembler::hear),
     },
     Witness {
         name: "patch-checker",
@@ -67,6 +67,16 @@ fn inspect_outputs<S: Suite>(
         }
     });
     Ok(testimonies.collect())
+}
+
+/// Adds the input that tells this fault from others in the same field.
+fn blaming(input: Option<&str>) -> impl FnOnce(Testimony) -> Testimony {
+    move |mut testimony| {
+        if let Testimony::Objection(fault) = &mut testimony {
+            fault.fields.extend(input.map(String::from));
+        }
+        testimony
+    }
 }
 
 /// Objects to this field unless the claim holds.
@@ -104,8 +114,16 @@ impl Decoded {
     }
 }
 
-/// Up to `length` bytes of code at `offset`, as text in quotes.
-fn quoted(width: Width, bytes: &[u8], offset: usize, length: usize) -> String {
-    let code: Vec<u8> = bytes.iter().skip(offset).take(length).copied().collect();
-    format!("`{}`", disassembly(width.into(), 0, &code))
+/// The instructions that begin in the `length` bytes at `offset`, as text in quotes.
+fn quoted(width: Width, code: &[u8], offset: usize, length: usize) -> String {
+    let inside = instructions(width, code, offset).take_while(|(at, _)| *at < offset + length);
+    let end = inside.last().map_or(offset, |(at, instruction)| at + instruction.len());
+    format!("`{}`", disassembly(width.into(), 0, code.get(offset..end).unwrap_or_default()))
+}
+
+/// The instructions from `start` on, with their offsets.
+fn instructions(width: Width, code: &[u8], start: usize) -> impl Iterator<Item = (usize, Instruction)> {
+    let decoded =
+        move |at: usize| (at < code.len()).then(|| (at, Decoded::at(width, 0, code, at).instruction));
+    std::iter::successors(decoded(start), move |(at, instruction)| decoded(at + instruction.len().max(1)))
 }

@@ -5,7 +5,7 @@ use iced_x86::{Code, Instruction, Mnemonic, Register};
 use jit_encoders::cpindex::{Flag, Form, LongHalf, Width};
 use jit_encoders::snippet::{Snippet, WINDOW};
 
-use super::{Decoded, Inspection, quoted, require};
+use super::{Decoded, Inspection, blaming, instructions, quoted, require};
 use crate::suites::x86_patch::{Input, Output, Step};
 use crate::witness::Testimony;
 
@@ -161,27 +161,23 @@ impl Resolved<'_> {
                 || (old.mnemonic() == Mnemonic::Or && old.has_lock_prefix());
             let is_removed =
                 is_barrier && self.is_known_plain() && new.mnemonic() == Mnemonic::Nop && new.len() == length;
-            require(
-                is_removed || before.get(at..at + length) == after.get(at..at + length),
-                "barrier",
-                || {
-                    let [old, new] = [before, after].map(|code| quoted(self.width, code, at, length));
-                    let why = match (is_barrier, self.is_known_plain()) {
-                        (false, _) => "the glue overwrites an instruction that is not the barrier",
-                        (true, false) => "the barrier of a store that may be volatile must stay",
-                        (true, true) => "the barrier must become one NOP of its own length",
-                    };
-                    format!("{why}: {old} at site + {at} becomes {new}")
-                },
-            )?;
+            let is_kept = before.get(at..at + length) == after.get(at..at + length);
+            require(is_removed || is_kept, "barrier", || {
+                let why = match (is_barrier, self.is_known_plain()) {
+                    (false, _) => "the glue overwrites an instruction that is not the barrier",
+                    (true, false) => "the barrier of a store that may be volatile must stay",
+                    (true, true) => "the barrier must become one NOP of its own length",
+                };
+                let [old, new] = [before, after].map(|code| quoted(self.width, code, at, length));
+                format!("{why}: {old} at site + {at} becomes {new}")
+            })
+            .map_err(blaming(self.flag_that_moves_the_barrier()))?;
         }
         Ok(())
     }
-}
 
-/// The instructions from `start` on, with their offsets.
-fn instructions(width: Width, code: &[u8], start: usize) -> impl Iterator<Item = (usize, Instruction)> {
-    let decoded =
-        move |at: usize| (at < code.len()).then(|| (at, Decoded::at(width, 0, code, at).instruction));
-    std::iter::successors(decoded(start), move |(at, instruction)| decoded(at + instruction.len().max(1)))
+    fn flag_that_moves_the_barrier(&self) -> Option<&'static str> {
+        let is_set = |flag: &Flag| self.width == Width::Bits64 && self.snippet.word().has(*flag);
+        [Flag::FAR_BARRIER, Flag::FLOAT_STORE].into_iter().find(is_set).map(|flag| flag.name)
+    }
 }

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::builder::RangedU64ValueParser;
 
 use crate::patch::{self, Options, Plan};
 use crate::report::{ReportArgs, Status};
@@ -25,8 +24,8 @@ pub struct Args {
     #[arg(long)]
     any_alignment: bool,
     /// How many threads race through the steps: 1 or 2
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..=2))]
-    patchers: usize,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
+    patchers: u8,
     /// Refuse a plan that needs more states than this
     #[arg(long, value_name = "N", default_value_t = Options::default().budget)]
     max_states: usize,
@@ -37,6 +36,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let files = args.report.open()?;
     let plan = Plan::read(&args.plan)?;
-    let options = Options { patchers: args.patchers, budget: args.max_states };
+    let options = Options { patchers: args.patchers.into(), budget: args.max_states };
     files.write(&patch::check(&args.plan.display().to_string(), &plan, options, args.any_alignment)?)
 }

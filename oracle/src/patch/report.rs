@@ -40,7 +40,8 @@ pub fn check(name: &str, plan: &Plan, options: Options, any_alignment: bool) -> 
         if !outcome.is_complete {
             let limit = counted(options.budget as u64, "state");
             report.incomplete = Some(format!(
-                "the plan is too large to explore: the search stopped at its limit of {limit}; split the plan, or raise --max-states"
+                "the plan is too large to explore: the search stopped at its limit of {limit}; \
+                 split the plan, or raise --max-states"
             ));
             break;
         }

@@ -245,7 +245,7 @@ impl<'a> Schedule<'a> {
 
     /// What is left of a view without the events that any view can catch up on.
     pub fn racy_part(&self, view: &View) -> Option<View> {
-        let mut part = (self.patchers > 1).then(|| view.clone())?;
+        let mut part = self.events.iter().any(|event| event.is_racy).then(|| view.clone())?;
         for turn in self.turns().filter(|&turn| !self.event(turn).is_racy) {
             part.done.remove(turn);
             part.unflushed.remove(turn % self.events.len());

@@ -140,7 +140,8 @@ fn why(judge: Judge, breach: &Breach, at: usize, view: &View) -> String {
         Breach::Mixed { range, first, first_was_old } => {
             let (one, other) = if *first_was_old { ("old", "new") } else { ("new", "old") };
             format!(
-                "the {} bytes at {} belong together, but a thread can run the {one} code at {} and then the {other} at {here}",
+                "the {} bytes at {} belong together, \
+                 but a thread can run the {one} code at {} and then the {other} at {here}",
                 range.len(),
                 schedule.address_of(range.start),
                 schedule.address_of(*first)
@@ -153,7 +154,8 @@ fn why(judge: Judge, breach: &Breach, at: usize, view: &View) -> String {
             format!("the plan ends with its trap still at {here}, in front of the code that it rewrote")
         }
         Breach::Unflushed { step } => format!(
-            "step {} changes the code at {here} and no later step flushes it, so a thread may keep fetching what was there",
+            "step {} changes the code at {here} and no later step flushes it, \
+             so a thread may keep fetching what was there",
             step + 1
         ),
         Breach::AcrossLine => {
@@ -189,7 +191,8 @@ pub(super) fn remarks(judge: Judge, lasting_trap: Option<usize>, changes_are_unr
     let late = writes.find(|(event, flush)| flush.is_some_and(|flush| is_only_fenced(event.step, flush)));
     if let Some((event, _)) = late.filter(|_| schedule.plan.arch.is_power()) {
         remarks.push(format!(
-            "step {} is fenced but not flushed before the next write; a real instruction cache may need the flush first",
+            "step {} is fenced but not flushed before the next write; \
+             a real instruction cache may need the flush first",
             event.step + 1
         ));
     }

@@ -35,7 +35,8 @@ impl Resolved<'_> {
     fn leaves_the_window(&self) -> String {
         let offset = self.snippet.data_offset();
         format!(
-            "the displacement begins at byte {offset} of the site, and so leaves the 8-byte window that the glue writes"
+            "the displacement begins at byte {offset} of the site, \
+             and so leaves the 8-byte window that the glue writes"
         )
     }
 

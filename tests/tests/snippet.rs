@@ -27,43 +27,45 @@ fn objection(witness: &str, case: &Value) -> Outcome {
 #[case("gnu-as", "x86-snippet/p113", "\"offset\":8", "\"offset\":7", "relocations.offset")]
 #[case("gnu-as", "x86-snippet/p113", "\"estimate\":24", "\"estimate\":21", "estimate")]
 #[case("gnu-as", "x86-snippet/p071", "\"estimate\":26", "\"estimate\":null", "estimate")]
-#[case("iced-x86", "x86-snippet/p023", "c3908566", "669085c3", "ret")]
-#[case("iced-x86", "x86-snippet/p023", "51a1", "52a1", "data_offset")]
-#[case("iced-x86", "x86-snippet/p023", "51a1", "51a3", "copy")]
-#[case("iced-x86", "x86-snippet/p113", "e8c6efffff", "e8cbefffff", "site_target")]
-#[case("iced-x86", "x86-patch/p045", "89bbc0", "89bbc4", "site")]
-#[case("iced-x86", "x86-patch/p045", "0f1f440000", "0f1f002400", "barrier")]
-#[case("iced-x86", "x86-patch/p026", "898e", "899e", "site")]
-#[case("iced-x86", "x86-patch/p030", "0x42eeb416", "0x42eeb415", "resume_address")]
-#[case("patch-checker", "x86-patch/p045", "0f1f440000", "0f1f002400", "neither_old_nor_new")]
-#[case("patch-checker", "x86-patch/p045", "\"ok\":true", "\"ok\":false", "steps.ok")]
-#[case("patch-checker", "x86-patch/p030", ",{\"op\":\"fence\"}", "", "steps")]
+#[case("iced-x86", "x86-snippet/p023", "c3908566", "669085c3", "does not return from it")]
+#[case("iced-x86", "x86-snippet/p023", "51a1", "52a1", "its operand at byte 1")]
+#[case("iced-x86", "x86-snippet/p023", "51a1", "51a3", "make `mov [0],eax`, not `mov eax,[0]`")]
+#[case("iced-x86", "x86-snippet/p113", "e8c6efffff", "e8cbefffff", "does not call the snippet")]
+#[case("iced-x86", "x86-patch/p045", "89bbc0", "89bbc4", "runs `mov [ebx+0xc4],edi`")]
+#[case("iced-x86", "x86-patch/p045", "0f1f440000", "0f1f002400", "one NOP of its own length")]
+#[case("iced-x86", "x86-patch/p026", "898e", "899e", "a plain store of ecx:ebx")]
+#[case("iced-x86", "x86-patch/p030", "0x42eeb416", "0x42eeb415", "the instruction after the site")]
+#[case("patch-checker", "x86-patch/p045", "0f1f440000", "0f1f002400", "replaces 3 of the 5 bytes")]
+#[case("patch-checker", "x86-patch/p045", "\"ok\":true", "\"ok\":false", "has the other outcome")]
+#[case("patch-checker", "x86-patch/p030", ",{\"op\":\"fence\"}", "", "with no fence")]
 fn a_witness_catches_a_planted_fault(
     #[case] witness: &str,
     #[case] id: &str,
     #[case] right: &str,
     #[case] wrong: &str,
-    #[case] field: &str,
+    #[case] field_or_reason: &str,
 ) {
     let cases = recorded(id.split('/').next().unwrap());
     let mut case = cases.into_iter().find(|case| case["id"].as_str().unwrap().starts_with(id)).unwrap();
     case["output"] = serde_json::from_str(&case["output"].to_string().replace(right, wrong)).unwrap();
-    let report = objection(witness, &case).json();
-    assert!(report["findings"][0]["fields"].as_array().unwrap().contains(&json!(field)), "{report:#}");
+    let finding = &objection(witness, &case).json()["findings"][0];
+    let said = json!([finding["fields"], finding["example"]["notes"]]).to_string();
+    assert!(said.contains(field_or_reason), "{said}");
 }
 
 #[test]
-fn each_upstream_fault_is_a_finding_that_says_why() {
+fn each_upstream_fault_is_reported_with_its_reason() {
     let file = repository().join("corpus/recorded/upstream-faults.jsonl");
-    oracle!("crosscheck", "--cases", file)
-        .exits(1)
-        .says("0 passed, 4 failed; 4 findings\n")
-        .says("2147483649 bytes away, beyond rel32, so it needs the trampoline")
-        .says("is within reach, so it needs no trampoline")
-        .says("not the barrier: `mov [rbx*1],edi` at site + 10")
-        .says("not the barrier: `movsd [r9],xmm6` at site + 7");
-    for case in recorded("upstream-faults") {
-        objection(if case["suite"] == "x86-patch" { "patch-checker" } else { "gnu-as" }, &case);
+    oracle!("crosscheck", "--cases", file).exits(1).says("0 passed, 4 failed; 3 findings\n");
+    let reasons = [
+        ("gnu-as", "2147483649 bytes away, beyond rel32, so it needs the trampoline"),
+        ("gnu-as", "is within reach, so it needs no trampoline"),
+        ("patch-checker", "not the barrier: `mov [rbx*1],edi` at site + 10"),
+        ("patch-checker", "not the barrier: `movsd [r9],xmm6` at site + 7"),
+    ];
+    for (case, (second_witness, reason)) in recorded("upstream-faults").iter().zip(reasons) {
+        objection("iced-x86", case).says(reason);
+        objection(second_witness, case);
     }
 }
 

@@ -3,7 +3,7 @@
 use iced_x86::{Code, Instruction, Mnemonic};
 use jit_encoders::cpindex::{Form, Width};
 
-use super::{Decoded, Inspection, blaming, quoted, require};
+use super::{Decoded, Inspection, quoted, require};
 use crate::hex::Address;
 use crate::suites::x86_snippet::{Input, Output};
 use crate::witness::Testimony;
@@ -79,15 +79,13 @@ fn inspect_target(input: &Input, call: &Instruction) -> Inspection {
     let (helper, target) = (input.helper_address, Address(call.near_branch_target()));
     let distance = helper.0.wrapping_sub(call.next_ip()).cast_signed();
     let is_wide = input.access.bits == Width::Bits64;
-    let (wanted, cause, why) = if is_wide && input.relocatable {
-        (input.trampoline_address, "relocatable", "relocatable code must call the trampoline".into())
+    let (wanted, why) = if is_wide && input.relocatable {
+        (input.trampoline_address, "relocatable code must call the trampoline".into())
     } else if is_wide && i32::try_from(distance).is_err() {
         let why = format!("the helper is {distance} bytes away, beyond rel32, so it needs the trampoline");
-        (input.trampoline_address, "trampoline_address", why)
+        (input.trampoline_address, why)
     } else {
-        let why = format!("the helper at {helper} is within reach, so it needs no trampoline");
-        (Some(helper), "helper_address", why)
+        (Some(helper), format!("the helper at {helper} is within reach, so it needs no trampoline"))
     };
     require(Some(target) == wanted, "call_target", || format!("the call lands at {target}, but {why}"))
-        .map_err(blaming(Some(cause)))
 }

@@ -69,16 +69,6 @@ fn inspect_outputs<S: Suite>(
     Ok(testimonies.collect())
 }
 
-/// Adds the input that tells this fault from others in the same field.
-fn blaming(input: Option<&str>) -> impl FnOnce(Testimony) -> Testimony {
-    move |mut testimony| {
-        if let Testimony::Objection(fault) = &mut testimony {
-            fault.fields.extend(input.map(String::from));
-        }
-        testimony
-    }
-}
-
 /// Objects to this field unless the claim holds.
 fn require(claim: bool, field: &str, why: impl FnOnce() -> String) -> Inspection {
     if claim { Ok(()) } else { Err(Testimony::Objection(Fault::in_fields([field]).note(why()))) }

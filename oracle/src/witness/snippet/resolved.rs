@@ -5,7 +5,7 @@ use iced_x86::{Code, Instruction, Mnemonic, Register};
 use jit_encoders::cpindex::{Flag, Form, LongHalf, Width};
 use jit_encoders::snippet::{Snippet, WINDOW};
 
-use super::{Decoded, Inspection, blaming, instructions, quoted, require};
+use super::{Decoded, Inspection, instructions, quoted, require};
 use crate::suites::x86_patch::{Input, Output, Step};
 use crate::witness::Testimony;
 
@@ -171,14 +171,8 @@ impl Resolved<'_> {
                 };
                 let [old, new] = [before, after].map(|code| quoted(self.width, code, at, length));
                 format!("{why}: {old} at site + {at} becomes {new}")
-            })
-            .map_err(blaming(self.flag_that_moves_the_barrier()))?;
+            })?;
         }
         Ok(())
-    }
-
-    fn flag_that_moves_the_barrier(&self) -> Option<&'static str> {
-        let is_set = |flag: &Flag| self.width == Width::Bits64 && self.snippet.word().has(*flag);
-        [Flag::FAR_BARRIER, Flag::FLOAT_STORE].into_iter().find(is_set).map(|flag| flag.name)
     }
 }

@@ -89,6 +89,18 @@ fn power_disassemblies(
     assert_caught(arch, &listing, "bne+", "bne-", &["BO"]);
 }
 
+/// Lines that pass are remembered, which must not let their like pass in another place.
+#[test]
+fn a_repeated_line_is_judged_at_its_own_address() {
+    let rows = ["addi    r3,r4,-1", "addi    r3,r4,-2"].map(|text| format!("ff ff 64 38 \t{text}"));
+    let rows = [&rows[0], &rows[0], &rows[1], "08 00 00 48 \tb       14 <f>", "08 00 00 48 \tb       14 <f>"];
+    let listing: String =
+        (0..).step_by(4).zip(rows).map(|(address, row)| format!("{address:4x}:\t{row}\n")).collect();
+    let lines: Vec<_> =
+        check(Ppc64le, listing).findings.iter().map(|it| (it.example.line, it.count)).collect();
+    assert_eq!(lines, [(Some(3), 1), (Some(5), 1)]);
+}
+
 #[rstest]
 fn power_assembler_listings(#[values(Ppc64, Ppc64le)] arch: Arch) {
     let listing = listed(arch, "as -al");
@@ -137,10 +149,11 @@ fn x86_symbols_leave_only_their_own_field_open() {
 #[case::equivalent("mtcrf 8,3 ; 7c708120", "pass")]
 #[case::swapped_operands("vsplth 1,2,3 ; 10221a4c", "wrong UIM VRB")]
 #[case::byte_order("addi 3,4,-1 ; ffff6438", "wrong byte order")]
-#[case::lost_suffix("pld 3,8(4),0 ; 04000000", "wrong length opcode")]
+#[case::lost_suffix("pld 3,8(4),0 ; 04000000", "wrong length")]
 #[case::misaligned("ld 3,6(4) ; e8640006", "wrongly_accepted DS")]
 #[case::out_of_reach("beq .+32768 ; 41828000", "wrongly_accepted BD")]
-#[case::invalid_form("lwzu 3,0(3) ; 84630000", "wrongly_accepted")]
+#[case::invalid_form("lwzu 3,0(3) ; 84630000", "wrongly_accepted RA")]
+#[case::no_record_form("cmpb. 3,4,5 ; 7c832bf9", "wrongly_accepted mnemonic")]
 #[case::unknown("frob 1,2 ; 3864ffff", "unchecked")]
 #[case::two_statements("nop; nop ; 60000000 60000000", "unchecked")]
 #[case::llvm("ld 3, x@toc@l(3)  # encoding: [0bAAAAAA00,A,0x63,0xe8]", "pass")]

@@ -69,8 +69,23 @@ pub fn words(arch: Arch, bytes: &[u8]) -> SmallVec<[u32; 4]> {
 
 /// The value and the count of the hex digits that start `text`. Only the last 16 give the value.
 pub fn leading_hex(text: &str) -> (u64, usize) {
-    let digits = text.bytes().map_while(|byte| char::from(byte).to_digit(16));
+    let digits = text.bytes().map_while(hex_digit);
     digits.fold((0, 0), |(value, count), digit| (value << 4 | u64::from(digit), count + 1))
+}
+
+/// By table, since digits and letters alternate in a way that no branch predictor follows.
+pub fn hex_digit(byte: u8) -> Option<u8> {
+    static VALUES: [Option<u8>; 256] = {
+        let (mut values, mut byte) = ([None; 256], 0);
+        while byte < 128 {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = Some(value as u8);
+            }
+            byte += 1;
+        }
+        values
+    };
+    VALUES[usize::from(byte)]
 }
 
 /// Reads text that is one hex number, with or without `0x`.

@@ -78,6 +78,11 @@ impl fmt::Display for Arch {
 
 /// Judges the rows of one file.
 trait Judge {
+    /// Whether a whole line is plainly a right instruction, and needs no more reading.
+    fn passes_at_sight(&mut self, _line: &str) -> bool {
+        false
+    }
+
     fn row(&mut self, row: Row, tally: &mut Tally) -> Result<()>;
 
     /// Whether text without bytes is an instruction rather than prose.

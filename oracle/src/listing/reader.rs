@@ -6,7 +6,7 @@ use super::formats::{self, Columns, Line, label_name};
 use super::labels::Labels;
 use super::row::{Format, Row, is_symbol_char, split_mnemonic};
 use super::source::{self, Source};
-use super::tally::{Skipped, Tally};
+use super::tally::{Outcome, Skipped, Tally};
 use super::{Arch, Judge};
 
 pub struct Reader<'a> {
@@ -47,6 +47,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, number: usize, line: &str) -> Result<()> {
+        if self.judge.passes_at_sight(line) {
+            self.has_code = true;
+            self.tally.record(number, line, Outcome::Passed);
+            return self.close();
+        }
         match formats::parse(self.arch, line, &mut self.columns) {
             Line::Row(row) if row.format == Format::Gas => self.assembled(Row { line: number, ..row })?,
             Line::Row(row) => self.begin(Row { line: number, ..row }, 0)?,

@@ -25,7 +25,8 @@ for key in pairs(opcodes) do known[key:match("^(.*)_")] = true end
 
 -- A known instruction's record and overflow forms count as offered, so that a missing one shows.
 local function is_offered(mnemonic)
-  return known[mnemonic] or known[mnemonic:gsub("o?%.?$", "", 1)]
+  local suffix = mnemonic:find("^v") and "%.?$" or "o?%.?$" -- the o of vslo is for octet
+  return known[mnemonic] or known[mnemonic:gsub(suffix, "", 1)]
 end
 
 local REGISTERS = { gpr = "r", fpr = "f", vr = "v", vsr = "vs", acc = "a", cr = "cr" }

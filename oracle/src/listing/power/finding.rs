@@ -1,47 +1,42 @@
-//! Findings on Power rows.
+//! Findings on Power rows. They name the same fields as `verify` would.
 
-use jit_encoders::{Span, ppc};
-use serde_json::{Value, json};
+use jit_encoders::ppc::Mnemonic;
+use serde_json::json;
 
 use crate::listing::row::{Row, split_mnemonic};
 use crate::listing::tally::Outcome;
-use crate::picture::{Comparison, Picture};
+use crate::picture::Comparison;
 use crate::report::{Example, Verdict};
-use crate::suite::Fault;
+use crate::suite::{Fault, Judgement, Suite};
+use crate::suites::ppc_insn::{Encoding, Input, PpcInsn};
 
-const SUITE: &str = "ppc-insn";
-
-/// `spans` are the fields of `wanted`.
-pub fn wrong(form: &str, wanted: &[u32], spans: Vec<Span>, got: &[u32]) -> Outcome {
-    let bytes: Vec<u8> = got.iter().flat_map(|word| word.to_be_bytes()).collect();
-    let comparison = Comparison::new(&Picture::words("words", wanted, spans), &bytes);
-    let fault = if got.iter().map(|word| word.swap_bytes()).eq(wanted.iter().copied()) {
-        Fault::in_fields(["byte order"]).note("each word's bytes are reversed; is --arch right?")
-    } else {
-        Fault::in_fields(comparison.wrong_fields())
+/// The outcome of words that are not those wanted. `form` is the mnemonic as the listing has it.
+pub fn differing(form: &str, mnemonic: &Mnemonic, wanted: &[u32], got: &[u32]) -> Outcome {
+    let input = Input { asm: mnemonic.name().to_owned() };
+    let (expected, actual) = (Encoding::new(wanted), Encoding::new(got));
+    let fault = match PpcInsn::judge(&input, &expected, &actual) {
+        Judgement::Wrong(_) if got.iter().map(|word| word.swap_bytes()).eq(wanted.iter().copied()) => {
+            Fault::in_fields(["byte order"]).note("each word's bytes are reversed; is --arch right?")
+        }
+        Judgement::Wrong(fault) => fault,
+        _ => return Outcome::Equivalent,
     };
-    let example = Example { expected: output(wanted), comparisons: vec![comparison], ..example(got) };
-    Outcome::failed(SUITE, form, Verdict::Wrong, fault, example)
+    let comparisons =
+        Comparison::of_all(&PpcInsn::pictures(&input, &expected), &PpcInsn::pictures(&input, &actual));
+    let example = Example { expected: json!(expected), comparisons, ..example(&input, &actual) };
+    Outcome::failed(PpcInsn::NAME, form, Verdict::Wrong, fault, example)
 }
 
 /// The text should have been refused.
 pub fn accepted(row: &Row, got: &[u32], operand: Option<&str>, why: &str) -> Outcome {
-    let example = Example { expected: json!({"reject": why}), ..example(got) };
-    Outcome::failed(
-        SUITE,
-        split_mnemonic(&row.text).0,
-        Verdict::WronglyAccepted,
-        Fault::in_fields(operand),
-        example,
-    )
+    let form = split_mnemonic(&row.text).0;
+    let example = Example {
+        expected: json!({"reject": why}),
+        ..example(&Input { asm: form.into() }, &Encoding::new(got))
+    };
+    Outcome::failed(PpcInsn::NAME, form, Verdict::WronglyAccepted, Fault::in_fields(operand), example)
 }
 
-fn example(got: &[u32]) -> Example {
-    let meaning =
-        ppc::decode(got).map_or_else(|error| error.to_string(), |decoded| decoded.simplified().to_string());
-    Example { actual: output(got), actual_meaning: Some(meaning), ..Example::default() }
-}
-
-fn output(words: &[u32]) -> Value {
-    json!({"words": words.iter().map(|word| format!("{word:08x}")).collect::<Vec<_>>()})
+fn example(input: &Input, actual: &Encoding) -> Example {
+    Example { actual: json!(actual), actual_meaning: PpcInsn::meaning(input, actual), ..Example::default() }
 }

@@ -2,6 +2,7 @@
 
 mod finding;
 mod omr;
+mod shortcut;
 mod symbols;
 mod template;
 
@@ -9,11 +10,13 @@ use anyhow::Result;
 use jit_encoders::ppc::{self, Error, Kind, Mnemonic, Statement};
 
 use self::omr::Untranslatable;
+use self::shortcut::Shortcut;
 use super::code::{hex_number, words};
 use super::row::{Format, Row, Target, split_mnemonic};
 use super::tally::{Outcome, Tally};
 use super::{Arch, Judge};
 
+const UNKNOWN: &str = "the mnemonic is not one of Power ISA 3.1";
 const NOP: u32 = 0x6000_0000;
 /// Jump tables and traceback tables lie among the code, and hold numbers of less than this size.
 const SMALL_NUMBER: u32 = 1 << 20;
@@ -21,11 +24,12 @@ const UNCONDITIONAL_BRANCH: u32 = 18;
 
 pub struct Power {
     arch: Arch,
+    shortcut: Shortcut,
 }
 
 impl Power {
     pub fn new(arch: Arch) -> Self {
-        Self { arch }
+        Self { arch, shortcut: Shortcut::new(arch) }
     }
 
     fn judge(&self, row: &Row) -> Outcome {
@@ -53,11 +57,15 @@ impl Power {
 }
 
 impl Judge for Power {
+    fn passes_at_sight(&mut self, line: &str) -> bool {
+        self.shortcut.passes(line)
+    }
+
     fn row(&mut self, row: Row, tally: &mut Tally) -> Result<()> {
         if row.is_data() {
             return Ok(());
         }
-        if row.format != Format::Objdump && row.text.contains(';') {
+        if row.text.contains(';') {
             let length = |code: &[u8]| {
                 if words(self.arch, code).first().is_some_and(|&word| ppc::is_prefix(word)) { 8 } else { 4 }
             };
@@ -137,12 +145,10 @@ fn judge(row: &Row, text: &str, got: &[u32], open: u64) -> Outcome {
     }
     if wanted == got {
         Outcome::Relocated
-    } else if ppc::equivalent(&wanted, got) {
-        Outcome::Equivalent
     } else if row.format.is_disassembly() && is_small_number(got) {
         Outcome::Unchecked("probably data, which the disassembler took for an instruction".into())
     } else {
-        finding::wrong(split_mnemonic(&row.text).0, &wanted, instruction.spans(), got)
+        finding::differing(split_mnemonic(&row.text).0, instruction.mnemonic(), &wanted, got)
     }
 }
 
@@ -171,19 +177,19 @@ fn parse(row: &Row, text: &str) -> Result<Statement, Error> {
 
 /// Bytes beside text that the ISA forbids are a fault. Text that may be another dialect is not.
 fn refused(row: &Row, got: &[u32], error: &Error) -> Outcome {
+    let is_false_record_form = |name: &str| name.strip_suffix('.').and_then(Mnemonic::named).is_some();
     let why = match error {
-        Error::UnknownMnemonic(_) | Error::Empty => "the mnemonic is not one of Power ISA 3.1",
+        Error::UnknownMnemonic(name)
+            if is_false_record_form(name) && matches!(row.format, Format::Plain | Format::Omr) =>
+        {
+            return finding::accepted(row, got, Some("mnemonic"), "the instruction has no record form");
+        }
+        Error::UnknownMnemonic(_) | Error::Empty => UNKNOWN,
         Error::Syntax { .. } => "the operands cannot be read",
         Error::OperandCount { .. } | Error::Parentheses { .. } if row.format != Format::Plain => {
             "the operands are not those of GNU syntax"
         }
-        Error::WrongKind { operand, .. }
-        | Error::OutOfRange { operand, .. }
-        | Error::Misaligned { operand, .. }
-        | Error::NotAllowed { operand, .. } => {
-            return finding::accepted(row, got, Some(operand), &error.to_string());
-        }
-        _ => return finding::accepted(row, got, None, &error.to_string()),
+        _ => return finding::accepted(row, got, error.operand(), &error.to_string()),
     };
     Outcome::Unchecked(why.into())
 }

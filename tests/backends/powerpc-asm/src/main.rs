@@ -19,6 +19,10 @@ fn main() -> io::Result<()> {
 }
 
 fn answer(input: &Value) -> Value {
+    // Only a register in the wrong place is written with its class.
+    if input["asm"].as_str().is_some_and(|text| text.contains('%')) {
+        return json!({"unsupported": "its operands are bare numbers"});
+    }
     let (Some(mnemonic), Some(arguments)) = (input["mnemonic"].as_str(), arguments(&input["operands"])) else {
         return json!({"unsupported": "it takes at most five operands of 32 bits"});
     };

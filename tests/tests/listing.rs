@@ -162,6 +162,7 @@ fn x86_symbols_leave_only_their_own_field_open() {
     "pass"
 )]
 #[case::llvm_fault("bl f  # encoding: [0bAAAAAA00,A,A,0b010010AA]", "wrong LK")]
+#[case::no_break_spaces("addi\u{a0}3,4,-1 ;\u{a0}3864ffff", "pass")]
 #[case::branch_target("  10:  08 00 00 48  b  1c <f+0x1c>", "wrong LI")]
 #[case::hidden_reserved_bit("  10:  6c 6b e0 2e  cmpdi cr5,r0,27500", "wrong reserved")]
 #[case::jump_table("  10:  04 fd ff ff  dcmpuq cr7,f30,f30", "unchecked")]
@@ -191,6 +192,11 @@ fn power_lines(#[case] listing: &str, #[case] expected: &str) {
 #[case::unknown(X86, "frob eax ; 90", "unchecked")]
 #[case::llvm(X86_64, "jne g  # encoding: [0x75,A]", "pass")]
 #[case::llvm_fault(X86_64, "lea rax, [rip + x]  # encoding: [0x48,0x8d,0x0d,A,A,A,A]", "wrong ModRM")]
+#[case::llvm_two_comments(
+    X86,
+    "movss (%eax), %xmm0 # xmm0 = mem[0]\n # encoding: [0xf3,0x0f,0x10,0x08]",
+    "wrong ModRM"
+)]
 #[case::backwards_past_zero(X86, " 0:\te8 fb ef ff ff \tcall 0xfffff000", "pass")]
 #[case::tools_disagree(X86_64, " 0:\tdc f0 \tfdiv %st,%st(0)", "unchecked")]
 #[case::openj9_printer(
@@ -290,6 +296,16 @@ fn a_32_bit_site_is_recovered_from_its_snippet(
     assert_eq!(counts(&report), [2, 0, 0]);
     assert!(report.notes[0].contains(&format!("index {index}; the log omits its last byte")), "{report}");
     assert_caught(X86, &log, "[ebx]", "[ecx]", &["ModRM"]);
+}
+
+#[rstest]
+#[case::objdump("   4:\tff ff 64 \taddi    r3,r4,-1")]
+#[case::gdb("   0x4 <+4>:\tff zz 64 38\taddi    r3,r4,-1")]
+#[case::assembler("   3 0004 FFFF643 \t\taddi 3,4,-1")]
+#[case::llvm("\taddi 3, 4, -1  # encoding: [0xff,0xff,0x6")]
+#[case::omr("0x74bb00c3fa60 00000370 [0x74bafbd229f0] 8058008  12 \tlwz \tgr2, [gr24, 8]")]
+fn a_row_with_garbled_code_is_counted(#[case] row: &str) {
+    assert_eq!(counts(&check(Ppc64le, format!("   0:\t20 00 80 4e \tblr\n{row}"))), [1, 0, 1]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Arch;
 use super::code::words;
-use super::power::is_branch;
+use super::power::displacement_field;
 use super::row::{Format, Row};
 
 /// A label's section or method, and its name.
@@ -61,7 +61,7 @@ fn awaits_relocation(arch: Arch, row: &Row) -> bool {
     let bytes = &row.code.bytes[..];
     if arch.is_power() {
         return match words(arch, bytes)[..] {
-            [word] => word & if is_branch(word) { 0x03ff_fffc } else { 0xfffc } == 0,
+            [word] => word & displacement_field(word) == 0,
             [prefix, suffix] => prefix & 0x3_ffff == 0 && suffix & 0xffff == 0,
             _ => false,
         };

@@ -112,7 +112,11 @@ pub fn check(arch: Arch, files: impl IntoIterator<Item = Result<TextFile>>) -> R
             Arch::X86_64 => Box::new(x86::X86::new(Mode::Bits64)),
         };
         let mut reader = Reader::new(arch, judge.as_mut(), &mut tally);
-        while let Some(block) = file.next_block()? {
+        while let Some(mut block) = file.next_block()? {
+            // Text that was copied from a web page has these for blanks.
+            if !block.text.is_ascii() {
+                block.text = block.text.replace('\u{a0}', " ");
+            }
             for (number, line) in block.lines() {
                 reader.read(number, line).with_context(|| format!("{}:{number}", file.name()))?;
             }

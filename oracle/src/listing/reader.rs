@@ -9,6 +9,9 @@ use super::source::{self, Source};
 use super::tally::{Outcome, Skipped, Tally};
 use super::{Arch, Judge};
 
+/// No row has more groups of digits before its text.
+const MOST_CODE_GROUPS: usize = 16;
+
 pub struct Reader<'a> {
     arch: Arch,
     judge: &'a mut dyn Judge,
@@ -20,6 +23,8 @@ pub struct Reader<'a> {
     method: u64,
     /// The last row, to which the next line may add bytes, and the scope of its labels.
     open: Option<(Row, u64)>,
+    /// The last line that had no code, and its number. LLVM may give its encoding further down.
+    last_text: (usize, String),
     has_code: bool,
     has_plain_rows: bool,
     /// The first instruction without bytes.
@@ -39,6 +44,7 @@ impl<'a> Reader<'a> {
             labels: Labels::default(),
             method: 0,
             open: None,
+            last_text: (0, String::new()),
             has_code: false,
             has_plain_rows: false,
             first_bare: None,
@@ -84,7 +90,17 @@ impl<'a> Reader<'a> {
                 self.close()?;
                 self.labels.are_final = text.contains("Post Relocation");
             }
-            Line::Text(format, text) => self.text(number, format, text),
+            Line::Encoding(code) => {
+                let (line, text) = std::mem::take(&mut self.last_text);
+                if text.is_empty() {
+                    return Ok(());
+                }
+                self.begin(Row { line, ..Row::new(Format::LlvmMc, None, code, &text) }, 0)?;
+            }
+            Line::Uncoded(_, text) if self.has_garbled_code(text) => {
+                self.tally.skip(number, text, self.arch.code_column_rule())
+            }
+            Line::Uncoded(format, text) | Line::Text(format, text) => self.text(number, format, text),
         }
         Ok(())
     }
@@ -108,7 +124,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Whether an instruction follows a column that is not code.
+    fn has_garbled_code(&self, text: &str) -> bool {
+        let rests = std::iter::successors(Some(text), |text| Some(split_mnemonic(text).1));
+        !self.judge.looks_like_instruction(text)
+            && rests.skip(1).take(MOST_CODE_GROUPS).any(|rest| self.judge.looks_like_instruction(rest))
+            && (text.contains('\t') || text.contains("  "))
+    }
+
     fn text(&mut self, number: usize, format: Format, text: &str) {
+        if !text.is_empty() && !text.starts_with('.') {
+            self.last_text.0 = number;
+            text.clone_into(&mut self.last_text.1);
+        }
         let (instruction, column) = text.split_once(';').unwrap_or((text, ""));
         if text.is_empty() || !self.judge.looks_like_instruction(instruction.trim_ascii()) {
             return;
@@ -150,7 +178,8 @@ impl<'a> Reader<'a> {
     fn begin(&mut self, row: Row, scope: u64) -> Result<()> {
         self.close()?;
         self.has_code = true;
-        self.has_plain_rows |= row.format == Format::Plain;
+        self.last_text.1.clear();
+        self.has_plain_rows |= matches!(row.format, Format::Plain | Format::Table);
         self.open = Some((row, scope));
         Ok(())
     }

@@ -23,7 +23,7 @@ pub fn parse(arch: Arch, line: &str) -> Option<Line<'_>> {
     let rest = rest.trim_start_matches([' ', '\t', '|', '/', '\\', '+', '-', '>', ',', '\'', 'X']);
     let (code, text) = Code::scan(arch, rest);
     Some(match (code.bytes.is_empty(), text.is_empty()) {
-        (true, _) => Line::Text(format, without_notes(text)),
+        (true, _) => Line::Uncoded(format, without_notes(text)),
         (false, true) => Line::More(code),
         (false, false) => Line::Row(Row::new(format, Some(address), code, without_notes(text))),
     })

@@ -28,6 +28,9 @@ pub fn parse(line: &str) -> Option<Line<'_>> {
             let text = text.trim_start_matches(['>', ' ']);
             return Some(Line::Row(Row::new(Format::Gas, hex_number(address), code, text)));
         }
+        if after_address.contains('\t') {
+            return Some(Line::Unreadable("the code cannot be read"));
+        }
     }
     let columns_are_blank = rest.trim_start_matches(' ').starts_with('\t') || rest.starts_with("           ");
     match scan(rest.trim_ascii_start()) {

@@ -13,7 +13,10 @@ pub fn parse(line: &str) -> Option<Line<'_>> {
     let Some(code) = list.split_once(']').and_then(|(list, _)| read_list(list)) else {
         return Some(Line::Unreadable("the encoding is not a list of bytes"));
     };
-    Some(Line::Row(Row::new(Format::LlvmMc, None, code, without_labels(without_comment(text)))))
+    Some(match without_labels(without_comment(text)) {
+        "" => Line::Encoding(code),
+        text => Line::Row(Row::new(Format::LlvmMc, None, code, text)),
+    })
 }
 
 fn read_list(list: &str) -> Option<Code> {

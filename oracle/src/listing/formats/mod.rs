@@ -23,6 +23,8 @@ pub enum Line<'a> {
     Traced { row: Row, method: u64 },
     /// More bytes for the row above.
     More(Code),
+    /// The bytes of the instruction above, which had another comment on its own line.
+    Encoding(Code),
     /// A line of `as -al` that made no code.
     Source(&'a str),
     /// A label in a trace log.
@@ -31,6 +33,8 @@ pub enum Line<'a> {
     FileFormat(&'a str),
     /// A row of a known format whose code cannot be read.
     Unreadable(&'static str),
+    /// What follows an address, where no code could be read.
+    Uncoded(Format, &'a str),
     /// Anything else: prose, or an instruction without bytes.
     Text(Format, &'a str),
 }
@@ -39,7 +43,7 @@ pub enum Line<'a> {
 pub fn parse<'a>(arch: Arch, line: &'a str, columns: &mut Columns) -> Line<'a> {
     let line = line.trim_ascii();
     if line.starts_with('#') {
-        return Line::Text(Format::Plain, "");
+        return llvm::parse(line).unwrap_or(Line::Text(Format::Plain, ""));
     }
     let disassembled = disassembly::parse(arch, line);
     if let Some(code @ (Line::Row(_) | Line::More(_))) = disassembled {

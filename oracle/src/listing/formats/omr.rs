@@ -30,7 +30,7 @@ pub fn parse(arch: Arch, line: &str) -> Option<Line<'_>> {
     if code.bytes.is_empty() {
         return Some(match text.strip_suffix(':').and_then(label_name) {
             Some(name) => Line::Label { name, address, method, comment },
-            None => Line::Text(Format::Omr, text),
+            None => Line::Uncoded(Format::Omr, text),
         });
     }
     let row = Row { comment: comment.to_owned(), ..Row::new(Format::Omr, Some(address), code, text) };

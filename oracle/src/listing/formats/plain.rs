@@ -11,8 +11,8 @@ pub fn parse(arch: Arch, line: &str) -> Option<Line<'_>> {
     let first = columns.next()?;
     let mut text_length = first.len();
     for column in columns {
-        if let Some(code) = Code::typed(arch, column) {
-            let text = without_labels(&line[..text_length]).trim_ascii();
+        if let Some(code) = Code::typed(arch, column.trim_matches(['"', ' '])) {
+            let text = without_labels(line[..text_length].trim_matches(['"', ' ', '\t']));
             return (!text.is_empty()).then(|| Line::Row(Row::new(Format::Plain, None, code, text)));
         }
         text_length += 1 + column.len();

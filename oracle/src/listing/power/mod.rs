@@ -92,7 +92,12 @@ impl Judge for Power {
     }
 }
 
-pub fn is_branch(word: u32) -> bool {
+/// LI or BD, if the word is a branch that has either.
+pub fn displacement_field(word: u32) -> u32 {
+    if is_branch(word) { 0x03ff_fffc } else { 0xfffc }
+}
+
+fn is_branch(word: u32) -> bool {
     word >> 26 == UNCONDITIONAL_BRANCH
 }
 

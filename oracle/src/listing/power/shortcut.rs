@@ -8,24 +8,27 @@ use arrayvec::ArrayVec;
 use jit_encoders::ppc::{Kind, Statement};
 use rustc_hash::FxBuildHasher;
 
+use super::displacement_field;
 use crate::listing::Arch;
 use crate::listing::code::{hex_digit, hex_number, leading_hex};
 
-/// Most lines of a program repeat. This many are remembered, in less than a megabyte.
-const REMEMBERED: usize = 1 << 14;
+/// Most lines of a program repeat. More than this many would not fit the processor's cache.
+const REMEMBERED: usize = 1 << 12;
 
-/// A line after its address.
-type Remembered = ArrayVec<u8, 44>;
+type Key = ArrayVec<u8, 44>;
+
+/// Starts a branch's key. No text holds this byte.
+const BRANCH: u8 = 0xff;
 
 pub struct Shortcut {
     arch: Arch,
-    /// Lines that have passed, and would at any address. Each has one place, which its hash gives.
-    passed: Vec<Remembered>,
+    /// What has passed, and would at any address. Each key has one place, which its hash gives.
+    passed: Vec<Key>,
 }
 
 impl Shortcut {
     pub fn new(arch: Arch) -> Self {
-        Self { arch, passed: vec![Remembered::new(); REMEMBERED] }
+        Self { arch, passed: vec![Key::new(); REMEMBERED] }
     }
 
     pub fn passes(&mut self, line: &str) -> bool {
@@ -34,26 +37,52 @@ impl Shortcut {
         let Some(row) = line[digits..].strip_prefix(":\t").filter(|row| !row.is_empty()) else {
             return false;
         };
-        let place = &mut self.passed[FxBuildHasher.hash_one(row) as usize % REMEMBERED];
-        if **place == *row.as_bytes() {
+        if **self.place(row.as_bytes()) == *row.as_bytes() {
             return true;
         }
-        let Some((word, text)) = split_word(self.arch, row) else { return false };
-        let encodes = |statement: Statement| statement.encode().is_ok_and(|it| *it.words() == [word]);
-        let last_kind =
-            |statement: &Statement| statement.mnemonic().operands().last().map(|last| last.kind());
+        let Some((word, text)) = split_word(self.arch, row).filter(|(_, text)| !text.starts_with('.')) else {
+            return false;
+        };
         if let Some((head, target)) = split_target(text) {
-            let branch = Statement::parse_branch(head, target.wrapping_sub(address).cast_signed());
-            return branch.is_ok_and(|branch| last_kind(&branch) == Some(Kind::Rel) && encodes(branch));
+            return self.branch_passes(word, head, target.wrapping_sub(address).cast_signed());
         }
-        let is_right = Statement::parse(text).is_ok_and(|statement| {
-            !matches!(last_kind(&statement), Some(Kind::Rel | Kind::Abs)) && encodes(statement)
-        });
-        if is_right && let Ok(row) = row.as_bytes().try_into() {
-            *place = row;
+        let is_right =
+            Statement::parse(text).is_ok_and(|it| target_kind(&it).is_none() && encodes(&it, word));
+        if is_right && let Ok(key) = row.as_bytes().try_into() {
+            *self.place(row.as_bytes()) = key;
         }
         is_right
     }
+
+    /// A branch is remembered without its displacement, which is compared each time.
+    fn branch_passes(&mut self, word: u32, head: &str, offset: i64) -> bool {
+        let field = displacement_field(word);
+        let displacement = ((word & field) << field.leading_zeros()).cast_signed() >> field.leading_zeros();
+        let mut key = Key::from_iter([BRANCH]);
+        key.extend((word & !field).to_le_bytes());
+        if offset != displacement.into() || key.try_extend_from_slice(head.as_bytes()).is_err() {
+            return false;
+        }
+        let place = self.place(&key);
+        let is_right = |branch: Statement| target_kind(&branch) == Some(Kind::Rel) && encodes(&branch, word);
+        if *place != key && Statement::parse_branch(head, offset).is_ok_and(is_right) {
+            place.clone_from(&key);
+        }
+        *place == key
+    }
+
+    fn place(&mut self, key: &[u8]) -> &mut Key {
+        &mut self.passed[FxBuildHasher.hash_one(key) as usize % REMEMBERED]
+    }
+}
+
+fn encodes(statement: &Statement, word: u32) -> bool {
+    statement.encode().is_ok_and(|instruction| *instruction.words() == [word])
+}
+
+fn target_kind(statement: &Statement) -> Option<Kind> {
+    let last = statement.mnemonic().operands().last()?.kind();
+    matches!(last, Kind::Rel | Kind::Abs).then_some(last)
 }
 
 /// Splits `ff ff 64 38 \taddi r3,r4,-1`.

@@ -9,6 +9,9 @@ use super::source::{self, Source};
 use super::tally::{Outcome, Skipped, Tally};
 use super::{Arch, Judge};
 
+/// In bytes, of text or of code. It leaves room for a mangled name.
+const LONGEST_ROW: usize = 1024;
+
 /// No row has more groups of digits before its text.
 const MOST_CODE_GROUPS: usize = 16;
 
@@ -180,7 +183,11 @@ impl<'a> Reader<'a> {
         self.has_code = true;
         self.last_text.1.clear();
         self.has_plain_rows |= matches!(row.format, Format::Plain | Format::Table);
-        self.open = Some((row, scope));
+        if row.text.len().max(row.code.bytes.len()) > LONGEST_ROW && !row.is_data() {
+            self.tally.skip(row.line, &row.text, "the text or the code is too long for an instruction");
+        } else {
+            self.open = Some((row, scope));
+        }
         Ok(())
     }
 

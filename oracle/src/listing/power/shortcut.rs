@@ -60,7 +60,7 @@ impl Shortcut {
         let displacement = ((word & field) << field.leading_zeros()).cast_signed() >> field.leading_zeros();
         let mut key = Key::from_iter([BRANCH]);
         key.extend((word & !field).to_le_bytes());
-        if offset != displacement.into() || key.try_extend_from_slice(head.as_bytes()).is_err() {
+        if offset != i64::from(displacement) || key.try_extend_from_slice(head.as_bytes()).is_err() {
             return false;
         }
         let place = self.place(&key);

@@ -1,3 +1,5 @@
+use super::{Class, Error, Kind};
+
 /// Names a node of a graph. 0 means no node.
 pub type NodeId = u32;
 
@@ -124,9 +126,24 @@ impl DecodedGraph {
     pub fn node(&self, id: NodeId) -> Option<&Node> {
         place(&self.nodes, id).ok().map(|place| &self.nodes[place])
     }
+
+    /// The graph as the encoder takes it. Encoded, it keeps its order ids, but its records may move.
+    ///
+    /// The bytes do not give the number of parameters, so unused ones at the very end are dropped.
+    pub fn into_graph(self, classes: &[Class]) -> Graph {
+        let is_floating = |node: &&Node| {
+            classes.get(node.class).is_some_and(|class| matches!(class.kind, Kind::Floating | Kind::Phi))
+        };
+        let last_parameter = match self.nodes.iter().find(is_floating) {
+            Some(first) => first.id.saturating_sub(1),
+            None => self.nodes.last().map_or(0, |last| last.id),
+        };
+        let parameter_count = last_parameter.saturating_sub(self.max_fixed) as usize;
+        Graph { key: String::new(), parameter_count, guards_stage: self.guards_stage, nodes: self.nodes }
+    }
 }
 
 /// Where a node stands among nodes of ascending id.
-pub(super) fn place(nodes: &[Node], id: NodeId) -> Result<usize, super::Error> {
-    nodes.binary_search_by_key(&id, |node| node.id).map_err(|_| super::Error::NoSuchNode(id))
+pub(super) fn place(nodes: &[Node], id: NodeId) -> Result<usize, Error> {
+    nodes.binary_search_by_key(&id, |node| node.id).map_err(|_| Error::NoSuchNode(id))
 }

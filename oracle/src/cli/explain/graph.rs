@@ -1,11 +1,124 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use crate::report::Status;
+use anyhow::{Context, Result, bail, ensure};
+use jit_encoders::graph::Dialect;
+use serde::Deserialize;
+use serde_json::Value;
 
-/// Draw a graph
+use crate::picture::Picture;
+use crate::report::{Status, printable};
+use crate::suites::graph::{DIALECTS, Drawing, Input, Stored};
+use crate::system::{TextFile, print};
+
+/// The longest file, which is read whole.
+const LONGEST_FILE: usize = 64 << 20;
+
+/// List the nodes of Graal's encoded graphs, or draw them for Graphviz
+///
+/// FILE holds `decode` or `encode` cases of a graph suite, or just their inputs. Nodes go by their
+/// order ids.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  jit-oracle explain graph library.json
+  jit-oracle explain graph cases.jsonl --id graph/decode-0123456789ab --bytes
+  jit-oracle explain graph library.json --dot | dot -Tsvg > graphs.svg")]
+pub struct Args {
+    /// JSON or JSON Lines; - for stdin
+    file: PathBuf,
+    /// Only the case with this id
+    #[arg(long)]
+    id: Option<String>,
+    /// Write Graphviz DOT
+    #[arg(long)]
+    dot: bool,
+    /// Name each byte, as far as the bytes can be read
+    #[arg(long, conflicts_with = "dot")]
+    bytes: bool,
+    /// The suite, and so the dialect, of an input that names none
+    #[arg(long, default_value = DIALECTS[0].0, value_parser = DIALECTS.map(|(suite, _)| suite))]
+    suite: String,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    bail!("this command is not built yet")
+struct Library {
+    name: String,
+    dialect: Dialect,
+    stored: Stored,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let libraries = read(&args)?;
+    let mut drawings = Vec::new();
+    let mut status = Status::Clean;
+    for Library { name, dialect, stored } in &libraries {
+        let decoded = stored.decode(*dialect);
+        if args.bytes {
+            let picture = Picture::bytes("bytes", &stored.bytes.0, stored.spans(*dialect).concat());
+            print(&format!("{}\n{}\n", printable(name), picture.explain()))?;
+        }
+        match decoded {
+            Ok(graphs) => drawings.extend(graphs.into_iter().enumerate().map(|(index, graph)| Drawing {
+                title: format!("{name}, graph {index} at offset {}", stored.start_offsets[index]),
+                stored,
+                graph,
+            })),
+            Err(error) => {
+                eprintln!("{}", printable(&format!("{name} does not decode: {error}")));
+                status = Status::Findings;
+            }
+        }
+    }
+    if args.dot {
+        print(&Drawing::dot(&drawings))?;
+    } else if !args.bytes {
+        drawings.iter().try_for_each(|drawing| print(&(drawing.list() + "\n")))?;
+    }
+    Ok(status)
+}
+
+fn read(args: &Args) -> Result<Vec<Library>> {
+    let file = TextFile::open(&args.file)?;
+    let file_name = file.name().to_owned();
+    // As in a case file, comments and a heading are passed over. Their lines stay, to keep the count.
+    let mut has_begun = false;
+    let text = file.read_to_string(LONGEST_FILE)?;
+    let json: Vec<&str> = (text.lines())
+        .map(|line| {
+            let is_comment = line.trim_start().starts_with('#');
+            has_begun |= !is_comment && line.contains(['{', '}']);
+            if has_begun && !is_comment { line } else { "" }
+        })
+        .collect();
+
+    let mut libraries = Vec::new();
+    for (index, value) in
+        serde_json::Deserializer::from_str(&json.join("\n")).into_iter::<Value>().enumerate()
+    {
+        let value = value.with_context(|| format!("{file_name} is not JSON"))?;
+        let name = value["id"].as_str().map_or_else(|| format!("input {}", index + 1), String::from);
+        if args.id.as_ref().is_none_or(|id| *id == name) {
+            let library =
+                library(&value, &args.suite).with_context(|| format!("{file_name}, {}", printable(&name)))?;
+            libraries.extend(library.map(|(dialect, stored)| Library { name, dialect, stored }));
+        }
+    }
+    let with_id = args.id.as_ref().map_or_else(String::new, |id| format!(" with the id {id:?}"));
+    ensure!(
+        !libraries.is_empty(),
+        "{file_name} holds no `decode` or `encode` input of a graph suite{with_id}"
+    );
+    Ok(libraries)
+}
+
+/// Nothing for a case of another suite or operation.
+fn library(value: &Value, default_suite: &str) -> Result<Option<(Dialect, Stored)>> {
+    let suite = value["suite"].as_str().unwrap_or(default_suite);
+    let Some(&(_, dialect)) = DIALECTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(suite)) else {
+        return Ok(None);
+    };
+    match Input::deserialize(value.get("input").unwrap_or(value)) {
+        Ok(Input::Decode(stored)) => Ok(Some((dialect, stored))),
+        Ok(Input::Encode(listing)) => Ok(Some((dialect, listing.store(dialect)?))),
+        Ok(_) => Ok(None),
+        Err(error) => bail!("not a valid {suite} input: {error}"),
+    }
 }

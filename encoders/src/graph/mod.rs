@@ -50,6 +50,8 @@ mod order;
 mod resolve;
 mod runtime;
 mod tail;
+#[cfg(test)]
+mod tests;
 
 pub use class::{Class, Kind};
 pub use decode::Decoder;

@@ -288,7 +288,7 @@ fn primitives<'a>(class: &'a Class, node: &'a mut Node, of: &'a str) -> impl Ite
 /// What either direction can get wrong in a node, and the member of a decoded node that shows it.
 #[rustfmt::skip]
 const SLIPS: &[Slip] = &[
-    ("a null list is empty",          "inputs",     |_, node| lists(node).for_each(|list| drop(list.get_or_insert_default()))),
+    ("a null list is empty",          "inputs",     |_, node| lists(node).for_each(|list| *list = list.take().or(Some(Vec::new())))),
     ("an empty list is null",         "inputs",     |_, node| lists(node).for_each(|list| drop(list.take_if(|ids| ids.is_empty())))),
     ("zeros drop out of lists",       "inputs",     |_, node| lists(node).flatten().for_each(|ids| ids.retain(|&id| id != 0))),
     ("phi values are reversed",       "inputs",     |class, node| lists(node).flatten().filter(|_| class.kind == Kind::Phi).for_each(|ids| ids.reverse())),

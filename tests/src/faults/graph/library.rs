@@ -1,7 +1,6 @@
 //! Faults in keys, look-up, resolution and binding. Most are the right answer to a slightly wrong question.
 
 use jit_encoders::graph::{JavaClass, Symbol};
-use jit_oracle::suite::Suite;
 use jit_oracle::suites::graph::{
     Graph, GraphGraalVm22, Input, Instantiated, Instantiation, Outcome, Output, Query, Request,
 };
@@ -270,7 +269,7 @@ fn instances() -> Vec<Fault> {
     };
     vec![
         fault("arguments skip unused parameters", |case| {
-            case.arguments.rotate_right(case.arguments.len().min(1))
+            case.arguments.chunks_exact_mut(3).for_each(|three| three.swap(1, 2))
         })
         .naming("instance.parameters"),
         fault("the first scope resolves everything", |case| {

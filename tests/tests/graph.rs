@@ -76,7 +76,8 @@ fn described(listing: &Listing, node: &Node, id: impl Fn(NodeId) -> NodeId) -> V
         node.inputs.iter().chain(&node.successors).map(edge).collect::<Vec<_>>(),
         node.objects().map(|object| &listing.objects[object]).collect::<Vec<_>>(),
         primitives,
-        [&node.phis, &node.proxies].map(|list| list.as_deref().map(ids)),
+        node.phis.as_deref().map(ids),
+        node.proxies.as_deref().map(ids),
     ])
 }
 
@@ -137,7 +138,7 @@ fn a_wrong_byte_is_blamed_on_its_node_and_field() {
     let case = case(&json!(Input::Encode(stored.list(Dialect::Jdk11).unwrap())));
     let fault = fault(&case, |output| output.bytes.as_mut().unwrap().0[4] = 3);
     assert_eq!(fault.fields, ["input"]);
-    assert_eq!(fault.notes[0], "graph 0, at byte 4, node 2 Return, result: 4: wanted 04, got 03");
+    assert_eq!(fault.notes[0], "graph 0, at byte 4, node 2 Return, result = 4: wanted 04, got 03");
 }
 
 #[rstest]
@@ -198,7 +199,7 @@ fn explain_shows_damaged_bytes_up_to_the_damage() {
     let mut library = library();
     library["bytes"] = json!("000002010001020501020509090309 06");
     let shown = oracle!("explain", "graph", "-", "--bytes").stdin(library.to_string()).exits(1);
-    shown.says("node 4 Param, index: 1").says("node 2, result: order id 5 is out of range");
+    shown.says("node 4 Param, index = 1").says("node 2, result: order id 5 is out of range");
 }
 
 #[rstest]

@@ -96,9 +96,9 @@ impl<'a> Cursor<'a> {
         })?;
         if let Some(spans) = &mut self.spans {
             let meaning = match self.node {
-                Some((id, "")) => format!("node {id}, {name}: {value}"),
-                Some((id, class)) => format!("node {id} {class}, {name}: {value}"),
-                None => format!("trailer, {name}: {value}"),
+                Some((id, "")) => format!("node {id}, {name} = {value}"),
+                Some((id, class)) => format!("node {id} {class}, {name} = {value}"),
+                None => format!("trailer, {name} = {value}"),
             };
             spans.push(Span::bytes(role, from..self.offset).meaning(meaning));
         }

@@ -57,7 +57,7 @@ fn libraries() -> &'static [(Dialect, Stored)] {
             (
                 dialect,
                 libraries
-                    .find(|stored| stored.classes.len() == 20 && stored.start_offsets.len() == 1)
+                    .find(|stored| stored.classes.len() >= 20 && stored.start_offsets.len() == 1)
                     .unwrap(),
             )
         };

@@ -144,11 +144,11 @@ fn spans_name_every_byte_once() {
     let at = |byte: usize| {
         spans.iter().find(|span| span.bits.start == byte * 8).map(|span| (&*span.name, &*span.meaning))
     };
-    assert_eq!(at(3), Some(("class", "node 2, class: 3")));
-    assert_eq!(at(8), Some(("list_length", "node 2 If, more[]: -1")));
-    assert_eq!(at(17), Some(("phi_value", "node 6 End, phi_value: 10")));
-    assert_eq!(at(45), Some(("primitive_property", "node 11 Value, bits: -65")));
-    assert_eq!(at(53), Some(("record_offset", "trailer, offset of slot 2: 3")));
+    assert_eq!(at(3), Some(("class", "node 2, class = 3")));
+    assert_eq!(at(8), Some(("list_length", "node 2 If, more[] = -1")));
+    assert_eq!(at(17), Some(("phi_value", "node 6 End, phi_value = 10")));
+    assert_eq!(at(45), Some(("primitive_property", "node 11 Value, bits = -65")));
+    assert_eq!(at(53), Some(("record_offset", "trailer, offset of slot 2 = 3")));
 }
 
 proptest! {

@@ -46,6 +46,8 @@ fn refusal(member: &'static str) -> impl Fn(Error) -> Refusal {
             root = cause;
         }
         match root {
+            // More things to come than there are bytes left.
+            Error::OutOfRange { what: "count", .. } => Refusal::invalid(member, &error),
             Error::OutOfRange { what, .. } | Error::Negative { what, .. } => {
                 Refusal::invalid(what.replace(' ', "_"), &error)
             }

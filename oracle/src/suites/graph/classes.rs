@@ -26,6 +26,7 @@ const SHARED: &[Row] = &[
 const JDK_11: &[Row] = &[
     ("StartNode",           Fixed,    "stateAfter",           "stamp:object", "next"),
     ("BeginNode",           Fixed,    "",                     "stamp:object", "next"),
+    ("KillingBeginNode",    Fixed,    "",                     "stamp:object locationIdentity:object", "next"),
     ("ExceptionObjectNode", Fixed,    "stateAfter",           "stamp:object", "next"),
     ("MergeNode",           Merge,    "stateAfter ends[]",    "stamp:object", "next"),
     ("LoopExitNode",        LoopExit, "stateAfter loopBegin", "stamp:object", "next"),

@@ -75,7 +75,7 @@ fn libraries(dialect: Dialect) -> Vec<(&'static str, Vec<Outline>)> {
         ("no null", vec![placed(Positions::Shared, bare([Effect(0)]))]),
         ("rare null", vec![placed(Positions::Shared, Outline { parameters: 1, ..bare([Read(vec![0])]) })]),
         ("holes", vec![Outline { parameters: 5, ..bare([Read(vec![3, 1]), Call(0)]) }; 2]),
-        ("values", vec![Outline { parameters: 0, ..outline([Effect(3), Effect(3), Effect(200)]) }]),
+        ("values", vec![Outline { parameters: 0, ..outline([Step::Limits, Effect(3), Effect(200)]) }]),
         ("switch", vec![shuffled(outline([fork(4, 3)]))]),
         ("waiting merge", vec![bare([waiting_merge])]),
         ("loop", vec![shuffled(outline([repeat([], 2, 2, 3)]))]),
@@ -84,9 +84,9 @@ fn libraries(dialect: Dialect) -> Vec<(&'static str, Vec<Outline>)> {
         ("129 slots", vec![with_slots(129), bare([])]),
     ];
     if dialect != Dialect::Jdk16 {
-        let mut large = vec![Effect(0); 70];
+        let mut large = vec![Effect(0); 82];
         large.extend([repeat([Try(0, vec![]), fork(3, 1)], 2, 1, 2), repeat([], 1, 2, 1), Call(3)]);
-        large.extend(vec![Effect(0); 70]);
+        large.extend(vec![Effect(0); 82]);
         libraries.push((
             "large",
             vec![Outline { steps: large, ..placed(Positions::Distinct, shuffled(outline([]))) }],

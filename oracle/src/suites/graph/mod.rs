@@ -10,6 +10,7 @@ mod data;
 mod drawing;
 mod graphs;
 mod judge;
+mod prune;
 mod renumber;
 mod scalars;
 mod shrink;

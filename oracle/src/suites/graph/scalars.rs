@@ -71,21 +71,21 @@ fn sample_number(signed: bool, rng: &mut Rng) -> i64 {
     if signed || value >= 0 { value } else { !value }
 }
 
-/// The raw bits of a Java primitive, often those of one end of its range.
-pub fn primitive(of: &str, rng: &mut Rng) -> i64 {
-    let (least, most) = match of {
+/// The least and the most that the raw bits of a Java primitive can be.
+pub fn limits(of: &str) -> (i64, i64) {
+    match of {
         "boolean" => (0, 1),
         "byte" => (i8::MIN.into(), i8::MAX.into()),
         "short" => (i16::MIN.into(), i16::MAX.into()),
         "char" => (0, u16::MAX.into()),
         "int" | "float" => (i32::MIN.into(), i32::MAX.into()),
         _ => (i64::MIN, i64::MAX),
-    };
-    match rng.below(4) {
-        0 => least,
-        1 => most,
-        _ => rng.range(least..=most) >> rng.below(64 - most.leading_zeros() as usize),
     }
+}
+
+pub fn primitive(of: &str, rng: &mut Rng) -> i64 {
+    let (least, most) = limits(of);
+    rng.range(least..=most) >> rng.below(64 - most.leading_zeros() as usize)
 }
 
 fn sample_list(rng: &mut Rng) -> (bool, Vec<String>) {

@@ -1,15 +1,16 @@
 //! Simpler neighbours of an input.
 
-use jit_encoders::graph::{Class, Dialect, Edge, Graph, JavaClass, Kind, Method, Node, NodeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use jit_encoders::graph::{Dialect, JavaClass, Method};
+use rustc_hash::FxHashSet;
 
 use super::answer::{read_numbers, write_numbers};
+use super::prune::simpler_graphs;
 use super::renumber::distinct;
 use super::{Input, Listing, Request, Stored};
 use crate::hex::Bytes;
 
 /// The most neighbours of each sort, which keeps a round of shrinking linear in the size of the input.
-const MOST: usize = 32;
+pub const MOST: usize = 32;
 
 pub fn simpler(dialect: Dialect, input: &Input) -> Vec<Input> {
     match input.clone() {
@@ -127,89 +128,4 @@ fn simpler_listings(dialect: Dialect, listing: &Listing) -> Vec<Listing> {
         listing.with_tables(&classes, &objects)
     };
     smaller.map(trim).filter(|listing| listing.encode(dialect).is_ok()).collect()
-}
-
-/// Skips or cuts off stretches of control flow, and empties lists. The smallest results come first.
-fn simpler_graphs(classes: &[Class], graph: &Graph) -> Vec<Graph> {
-    let nodes = &graph.nodes;
-    let next = |node: &Node| {
-        classes[node.class].successor(node, "next").and_then(|edge| edge.ids().first().copied())
-    };
-    let is_call = |node: &Node| classes[node.class].kind == Kind::InvokeWithException;
-    let links: Vec<(usize, NodeId)> = (nodes.iter().enumerate().filter(|(_, node)| !is_call(node)))
-        .filter_map(|(at, node)| Some((at, next(node)?)))
-        .collect();
-    let links: Vec<_> = links.iter().copied().step_by(links.len().div_ceil(MOST).max(1)).collect();
-    let sink = nodes.iter().find(|node| classes[node.class].kind == Kind::Sink).map(|sink| sink.id);
-    let after = |id| next(&nodes[nodes.binary_search_by_key(&id, |node| node.id).ok()?]);
-
-    let mut changes: Vec<(usize, &str, Edge)> = Vec::new();
-    for &(at, target) in &links {
-        changes.push((0, "next", Edge::One(target)));
-        changes.extend(sink.into_iter().chain(after(target)).map(|target| (at, "next", Edge::One(target))));
-    }
-    for (at, node) in nodes
-        .iter()
-        .enumerate()
-        .filter(|(_, node)| matches!(classes[node.class].kind, Kind::Fixed | Kind::Sink))
-    {
-        let lists = classes[node.class]
-            .inputs
-            .iter()
-            .zip(&node.inputs)
-            .filter(|(_, edge)| matches!(edge, Edge::List(Some(ids)) if !ids.is_empty()));
-        changes.extend(lists.map(|(name, _)| (at, name.as_str(), Edge::List(Some(Vec::new())))));
-    }
-    let changed = changes.into_iter().take(4 * MOST).filter_map(|(at, field, edge)| {
-        let mut changed = graph.clone();
-        classes[nodes[at].class].set_edge(&mut changed.nodes[at], field, edge);
-        (changed != *graph).then(|| without_dead_nodes(classes, changed))?
-    });
-    let mut graphs: Vec<Graph> = changed.collect();
-    graphs.sort_by_key(|graph| graph.nodes.len());
-    graphs.dedup();
-    graphs
-}
-
-/// Nothing if a merge that lives on would lose an end, or a node the control node that it uses.
-fn without_dead_nodes(classes: &[Class], mut graph: Graph) -> Option<Graph> {
-    let by_id: FxHashMap<NodeId, &Node> = graph.nodes.iter().map(|node| (node.id, node)).collect();
-    let kind = |id: &NodeId| classes[by_id[id].class].kind;
-    let mut merge_of = FxHashMap::default();
-    for node in &graph.nodes {
-        let class = &classes[node.class];
-        match class.kind {
-            Kind::Merge => {
-                merge_of.extend(class.input(node, "ends[]")?.ids().iter().map(|&end| (end, node.id)))
-            }
-            Kind::LoopEnd => drop(merge_of.insert(node.id, *class.input(node, "loopBegin")?.ids().first()?)),
-            _ => {}
-        }
-    }
-    let reach = |from: Vec<NodeId>, step: &dyn Fn(&Node) -> Vec<NodeId>| {
-        let (mut seen, mut stack) = (FxHashSet::default(), from);
-        while let Some(id) = stack.pop() {
-            if id != 0 && seen.insert(id) {
-                stack.extend(step(by_id[&id]));
-            }
-        }
-        seen
-    };
-    let onward = |node: &Node| {
-        node.successors.iter().flat_map(Edge::ids).chain(merge_of.get(&node.id)).copied().collect()
-    };
-    let control = reach(vec![graph.nodes.first()?.id], &onward);
-    let uses = |node: &Node| {
-        let lists = node.phis.iter().chain(&node.proxies).flatten();
-        node.inputs.iter().flat_map(Edge::ids).chain(lists).copied().collect()
-    };
-    let live = reach(control.iter().copied().collect(), &uses);
-    let needs_dead_control = live.iter().any(|id| kind(id).is_control() && !control.contains(id));
-    if needs_dead_control
-        || merge_of.iter().any(|(end, merge)| control.contains(merge) && !control.contains(end))
-    {
-        return None;
-    }
-    graph.nodes.retain(|node| live.contains(&node.id));
-    Some(graph)
 }

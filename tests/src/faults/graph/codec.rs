@@ -185,7 +185,9 @@ fn written_fields<S: GraphSuite>(dialect: Dialect) -> Vec<Fault> {
     let long = ["class", "input", "list_length", "primitive_property", "record_offset"];
     let long_in_large_graphs = ["position", "successor", "merge", "max_fixed", "slot_count"];
     let long = long.iter().chain(long_in_large_graphs.iter().filter(|_| dialect != Dialect::Jdk16));
-    faults.extend(long.map(|role| changed("has only one byte", role, |bytes| bytes.truncate(1))));
+    faults.extend(
+        long.map(|role| changed("has only seven bits", role, |bytes| *bytes = vec![bytes[0] & 0x7f])),
+    );
     faults.push(
         encoder::<S>("a start offset is that of the graph's first record", |_, output| {
             output.start_offsets.iter_mut().flatten().take(1).for_each(|start| *start = 0);

@@ -20,6 +20,8 @@ pub enum Step {
     Effect(usize),
     /// An operation that reads each of these parameters.
     Read(Vec<usize>),
+    /// An operation that reads both ends of each primitive's range, and a value that needs every bit.
+    Limits,
     /// A call to a method of this one of the [`HOLDERS`].
     Call(usize),
     /// A call, and the handler that joins its path again.
@@ -134,6 +136,14 @@ impl Builder<'_> {
                 let reads = indexes.iter().map(|&index| self.parameter(index)).collect();
                 Some(self.effect(path, reads))
             }
+            Step::Limits => {
+                let reads = vec![
+                    self.literal(|of, _| scalars::limits(of).0),
+                    self.literal(|of, _| scalars::limits(of).1),
+                    self.literal(|of, _| scalars::limits(of).1 & 0x5555_5555_5555_5555),
+                ];
+                Some(self.effect(path, reads))
+            }
             Step::Call(callee) => {
                 let call = self.call("InvokeNode", *callee, &path);
                 Some(Path { last: call, values: [path.values, vec![call]].concat() })
@@ -192,10 +202,12 @@ impl Builder<'_> {
 
     fn call_with_handler(&mut self, callee: usize, handler: &[Step], path: Path) -> Option<Path> {
         let call = self.call("InvokeWithExceptionNode", callee, &path);
-        let [next, caught] = [("BeginNode", "void"), ("ExceptionObjectNode", "object")]
-            .map(|(class, stamp)| self.add(class, stamp));
+        // JDK 11 would put a node of this class in front of any other.
+        let begin = if self.dialect == Dialect::GraalVm22 { "BeginNode" } else { "KillingBeginNode" };
+        let [next, caught] =
+            [(begin, "void"), ("ExceptionObjectNode", "object")].map(|(class, stamp)| self.add(class, stamp));
         self.set(call, [("next", Edge::One(next)), ("exceptionEdge", Edge::One(caught))]);
-        let state = self.state(&path, 0);
+        let state = self.frame(0, 0, vec![caught], "stackSize");
         self.set(caught, [("stateAfter", Edge::One(state))]);
         let returned = Path { last: next, values: [&path.values[..], &[call]].concat() };
         let arms = [Some(returned), self.steps(handler, Path { last: caught, ..path.clone() })];
@@ -310,11 +322,16 @@ impl Builder<'_> {
         if !locals.is_empty() {
             locals.insert(self.rng.below(locals.len()), 0);
         }
+        self.frame(holder, outer, locals, "localsSize")
+    }
+
+    /// `size` is the property that counts the values: they are all locals, or all on the stack.
+    fn frame(&mut self, holder: usize, outer: NodeId, values: Vec<NodeId>, size: &str) -> NodeId {
         let state = self.add("FrameState", "void");
-        self.put(state, "localsSize", locals.len() as i64);
+        self.put(state, size, values.len() as i64);
         self.put(state, "bci", state.into());
         self.put_object(state, "code", &format!("code {}", HOLDERS[holder]));
-        self.set(state, [("outerFrameState", Edge::One(outer)), ("values[]", list(locals))]);
+        self.set(state, [("outerFrameState", Edge::One(outer)), ("values[]", list(values))]);
         state
     }
 
@@ -349,19 +366,22 @@ impl Builder<'_> {
                 self.tag(operation);
                 operation
             }
-            _ => {
-                let literal = self.add("Literal", "int");
-                let class = &self.listing.classes[self.nodes[literal as usize - 1].class];
-                for ((_, of), property) in
-                    class.typed_properties().zip(&mut self.nodes[literal as usize - 1].properties)
-                {
-                    if let Property::Primitive(bits) = property {
-                        *bits = scalars::primitive(of, self.rng);
-                    }
-                }
-                literal
+            _ => self.literal(scalars::primitive),
+        }
+    }
+
+    /// `bits` gives the value for each type of primitive.
+    fn literal(&mut self, bits: fn(&str, &mut Rng) -> i64) -> NodeId {
+        let literal = self.add("Literal", "int");
+        let node = &mut self.nodes[literal as usize - 1];
+        for ((_, of), property) in
+            self.listing.classes[node.class].typed_properties().zip(&mut node.properties)
+        {
+            if of != "object" {
+                *property = Property::Primitive(bits(of, self.rng));
             }
         }
+        literal
     }
 
     fn parameter(&mut self, index: usize) -> NodeId {

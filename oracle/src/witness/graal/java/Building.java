@@ -37,6 +37,7 @@ final class Building {
             source.get("phis").list().forEach(phi -> connectPhi((PhiNode) node(phi)));
             source.get("proxies").list().forEach(proxy -> connect(node(proxy)));
         }
+        graph.getNodes(FrameState.TYPE).forEach(state -> graph.recordMethod(state.getMethod()));
         for (Invoke call : graph.getInvokes()) {
             if (!call.getContextType().equals(tables.objects[sources.get(call.asNode()).get("context").integer()])) {
                 throw new Driver.Unsupported("Graal takes a call's context from its state");

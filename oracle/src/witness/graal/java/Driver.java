@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import jdk.vm.ci.meta.Signature;
 import jdk.vm.ci.meta.UnresolvedJavaMethod;
 import jdk.vm.ci.meta.UnresolvedJavaType;
@@ -63,12 +62,16 @@ public final class Driver {
             while (cause.getCause() != null) {
                 cause = cause.getCause();
             }
-            return Json.object("reject", cause + " at " + Arrays.stream(cause.getStackTrace()).limit(1).collect(Collectors.toList()));
+            return Json.object("reject", describe(cause));
         } catch (Unsupported unsupported) {
             return Json.object("unsupported", unsupported.getMessage());
         } catch (Exception | AssertionError | LinkageError unfit) {
-            return Json.object("unsupported", "the input does not fit Graal's objects: " + unfit);
+            return Json.object("unsupported", "the input does not fit Graal's objects: " + describe(unfit));
         }
+    }
+
+    private static String describe(Throwable thrown) {
+        return thrown + Arrays.stream(thrown.getStackTrace()).findFirst().map(frame -> " at " + frame).orElse("");
     }
 
     private static Object answer(Json input) throws Exception {

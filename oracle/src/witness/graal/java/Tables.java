@@ -18,7 +18,7 @@ final class Tables {
             LoopExitNode.TYPE, ValuePhiNode.TYPE, ValueProxyNode.TYPE, ParameterNode.TYPE, FrameState.TYPE,
             InvokeNode.TYPE, InvokeWithExceptionNode.TYPE, ExceptionObjectNode.TYPE,
             OwnNodes.Operation.TYPE, OwnNodes.Literal.TYPE, OwnNodes.Effect.TYPE, OwnNodes.Branch.TYPE,
-            OwnNodes.Target.TYPE, OwnNodes.Exit.TYPE);
+            OwnNodes.Target.TYPE, OwnNodes.Exit.TYPE, Release.AFTER_CALL);
 
     /** A class is of the first kind whose type it extends. */
     private static final List<Map.Entry<Class<?>, String>> KINDS = List.of(

@@ -10,6 +10,9 @@ import org.graalvm.compiler.phases.OptimisticOptimizations;
 
 /** What is particular to GraalVM 22.3. */
 final class Release {
+    /** The class of the node that follows a call with a handler. */
+    static final NodeClass<?> AFTER_CALL = BeginNode.TYPE;
+
     static Object answer(Json input) throws ReflectiveOperationException {
         switch (input.get("op").string()) {
             case "lookup":

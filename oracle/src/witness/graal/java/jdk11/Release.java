@@ -11,6 +11,9 @@ import org.graalvm.compiler.phases.util.Providers;
 
 /** What is particular to the Graal in OpenJDK 11. */
 final class Release {
+    /** The class of the node that follows a call with a handler. */
+    static final NodeClass<?> AFTER_CALL = KillingBeginNode.TYPE;
+
     static Object answer(Json input) {
         throw new Driver.Unsupported("this Graal is older than snippet libraries");
     }

@@ -43,7 +43,12 @@ impl Catalog {
 
     #[inline]
     pub fn named(&self, name: &[u8]) -> Option<&Mnemonic> {
-        self.by_name.get(&key(name)?).map(|&index| self.at(index.into()))
+        self.with_key(key(name)?)
+    }
+
+    #[inline]
+    pub fn with_key(&self, key: u128) -> Option<&Mnemonic> {
+        self.by_name.get(&key).map(|&index| self.at(index.into()))
     }
 
     fn build() -> Self {
@@ -126,9 +131,10 @@ fn required(operands: &[&Operand]) -> usize {
     operands.iter().filter(|operand| !operand.is_optional()).count()
 }
 
-/// A name in lower case, as one number.
+/// A name in lower case, as one little-endian number.
 #[inline]
 fn key(name: &[u8]) -> Option<u128> {
-    let fits = name.len() <= size_of::<u128>() && name.first() != Some(&0);
-    fits.then(|| name.iter().fold(0, |key, byte| (key << 8) + u128::from(byte.to_ascii_lowercase())))
+    let mut bytes = [0; size_of::<u128>()];
+    bytes.get_mut(..name.len())?.copy_from_slice(name);
+    (name.last() != Some(&0)).then(|| u128::from_le_bytes(bytes.map(|byte| byte.to_ascii_lowercase())))
 }

@@ -63,11 +63,13 @@ impl Instruction {
     }
 
     /// Its mnemonic: the one written, or the row's own if it was decoded.
+    #[inline]
     pub fn mnemonic(&self) -> &'static Mnemonic {
         self.mnemonic
     }
 
     /// A value for each of the mnemonic's operands, the optional ones included.
+    #[inline]
     pub fn values(&self) -> &[i64] {
         &self.values[..self.mnemonic.operands.len()]
     }
@@ -75,7 +77,7 @@ impl Instruction {
     /// Its encoding.
     #[inline]
     pub fn words(&self) -> Words {
-        Words::new(self.bits, self.mnemonic.is_prefixed())
+        Words::new(self.bits, self.bits > u32::MAX.into())
     }
 
     /// The same instruction under its shortest extended mnemonic, as a disassembler shows it.

@@ -55,11 +55,13 @@ impl Mnemonic {
     }
 
     /// Its name, in lower case.
+    #[inline]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// Its operands in text order, the optional ones included.
+    #[inline]
     pub fn operands(&self) -> &'static [&'static Operand] {
         self.operands
     }
@@ -183,8 +185,13 @@ impl Mnemonic {
     #[inline]
     pub(super) fn place(&self, values: &Values) -> u64 {
         let placed = self.operands.iter().zip(values).map(|(operand, &value)| operand.place(value));
-        placed
-            .fold(self.fixed | self.formula.map_or(0, |formula| formula(values)), |bits, field| bits | field)
+        placed.fold(self.fixed | self.computed(values), |bits, field| bits | field)
+    }
+
+    /// The fields that a formula gives, from values that are in their domains.
+    #[inline]
+    pub(super) fn computed(&self, values: &Values) -> u64 {
+        self.formula.map_or(0, |formula| formula(values))
     }
 }
 

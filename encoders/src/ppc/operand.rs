@@ -17,8 +17,8 @@ pub struct Operand {
     omitted: Option<i64>,
     /// A kind whose names may stand for the number too.
     spelling: Option<Kind>,
-    /// Values from this one up came with Power10.
-    power10_from: Option<i64>,
+    /// Values from this one up came with this processor.
+    newer: Option<(i64, Isa)>,
 }
 
 /// Some bits of a value: rotate the value left, and keep these.
@@ -35,16 +35,19 @@ impl Operand {
     }
 
     /// What its number stands for.
+    #[inline]
     pub fn kind(&self) -> Kind {
         self.kind
     }
 
     /// The values that it takes.
+    #[inline]
     pub fn domain(&self) -> Domain {
         self.domain
     }
 
     /// Whether text may leave it out.
+    #[inline]
     pub fn is_optional(&self) -> bool {
         self.omitted.is_some()
     }
@@ -71,13 +74,14 @@ impl Operand {
     }
 
     /// The value that it has when left out.
+    #[inline]
     pub(super) fn omitted(&self) -> Option<i64> {
         self.omitted
     }
 
     /// The oldest processor on which it can be given this value.
     pub(super) fn isa(&self, value: i64) -> Isa {
-        if self.power10_from.is_some_and(|from| value >= from) { Isa::Power10 } else { Isa::Power8 }
+        self.newer.filter(|&(from, _)| value >= from).map_or(Isa::Power8, |(_, isa)| isa)
     }
 
     #[inline]
@@ -112,7 +116,7 @@ impl Operand {
             least_decoded: min,
             omitted: None,
             spelling: None,
-            power10_from: None,
+            newer: None,
         }
     }
 
@@ -183,7 +187,8 @@ impl Operand {
         Self { spelling: Some(kind), ..self }
     }
 
-    pub(super) const fn power10_from(self, value: i64) -> Self {
-        Self { power10_from: Some(value), ..self }
+    /// Values from `value` up need this processor. From the least, so does giving the operand at all.
+    pub(super) const fn since(self, isa: Isa, value: i64) -> Self {
+        Self { newer: Some((value, isa)), ..self }
     }
 }

@@ -74,7 +74,6 @@ impl<'a> Reader<'a> {
                 Some(b',') => in_parentheses = false,
                 Some(b'(') if !in_parentheses => in_parentheses = true,
                 _ if self.is_finished() => return Ok(()),
-                Some(b';' | b'\n') => return Err("one instruction only (a comment starts with `#`)"),
                 _ => return Err("`,` or the end of the line"),
             }
             self.advance(1);
@@ -227,6 +226,10 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn error(&self, expected: Expected) -> Error {
+        let expected = match self.rest {
+            [b';' | b'\n', ..] => "one instruction only (a comment starts with `#`)",
+            _ => expected,
+        };
         let found = match self.rest.trim_ascii_end() {
             [] => "the end of the line".into(),
             rest => format!("`{}`", excerpt(rest)),

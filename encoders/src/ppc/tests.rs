@@ -101,7 +101,7 @@ fn errors_quote_little_and_escape_it() {
     assert_eq!(message(&"x".repeat(41)), format!("unknown mnemonic `{}...`", "x".repeat(40)));
     assert_eq!(message("li 3,\x1b[0m"), "expected an operand, found `\\u{1b}[0m`");
     assert_eq!(*assemble("\tnop\r\n").unwrap(), [0x6000_0000]);
-    assert_eq!(Mnemonic::named("\0nop"), None);
+    assert_eq!(Mnemonic::named("nop\0"), None);
     assert!("r3 r4".parse::<Argument>().is_err());
 }
 

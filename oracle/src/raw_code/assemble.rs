@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use jit_encoders::ppc::{self, Argument, Error, Kind};
+use jit_encoders::ppc::{self, Argument, Error, Kind, Words};
 use rayon::prelude::*;
 
 use super::{ByteOrder, is_last_in_block};
@@ -58,8 +58,8 @@ pub fn assemble(mut source: TextFile, order: ByteOrder, out: &mut impl Write) ->
 fn assemble_block(block: &Block, file: &str, order: ByteOrder) -> Result<Code> {
     let mut code = Code::default();
     let mut errors = Vec::new();
-    for (number, line) in block.lines() {
-        if let Err(error) = code.add_line(line, order) {
+    for (number, (line, assembled)) in (block.first_line..).zip(ppc::assemble_lines(&block.text)) {
+        if let Err(error) = code.add_line(line, assembled, order) {
             errors.push(format!("{file}:{number}: {error:#}"));
             if errors.len() == MOST_ERRORS {
                 break;
@@ -71,9 +71,9 @@ fn assemble_block(block: &Block, file: &str, order: ByteOrder) -> Result<Code> {
 }
 
 impl Code {
-    #[inline]
-    fn add_line(&mut self, line: &str, order: ByteOrder) -> Result<()> {
-        match ppc::assemble(line) {
+    #[inline(always)]
+    fn add_line(&mut self, line: &str, assembled: Result<Words, Error>, order: ByteOrder) -> Result<()> {
+        match assembled {
             Ok(words) => {
                 if words.len() == 2 {
                     self.prefixes.push(self.words.len());
@@ -94,7 +94,7 @@ impl Code {
         if let Some((text, hex)) = line.split_once(';')
             && hex.split_ascii_whitespace().all(is_word)
         {
-            return self.add_line(text, order);
+            return self.add_line(text, ppc::assemble(text), order);
         }
         match line.split_once([' ', '\t']).unwrap_or((line, "")) {
             (directive, numbers) if directive.eq_ignore_ascii_case(".long") => {

@@ -1,6 +1,7 @@
 //! Every operand of the table. A constant has the ISA's name, and where the ISA gives one name to
 //! several fields, a width, a position or a purpose as well.
 
+use crate::ppc::Isa::{Power9, Power10};
 use crate::ppc::domain::Filter;
 use crate::ppc::{Kind, Operand};
 
@@ -202,14 +203,15 @@ operands! {
     TH_DS     = number("TH", 8, 15).at(8, 10).optional(8);
     CT        = unsigned("CT", 7, 10).optional(0);
     STRM      = unsigned("STRM", 9, 10);
-    L_FLUSH   = unsigned("L", 8, 10).among(&[0, 1, 3, 4, 6]).optional(0).power10_from(4);
-    L_SYNC    = unsigned("L", 8, 10).among(&[0, 1, 2, 4, 5]).optional(0).power10_from(4);
-    L_PASTE   = L10.optional(1).power10_from(0);
+    L_FLUSH   = unsigned("L", 8, 10).among(&[0, 1, 3, 4, 6]).optional(0).since(Power10, 4);
+    L_SYNC    = unsigned("L", 8, 10).among(&[0, 1, 2, 4, 5]).optional(0).since(Power10, 4);
+    L_PASTE   = L10.optional(1).since(Power10, 0);
     L15       = unsigned("L", 15, 15).optional(0);
-    L_SLBIAG  = L15.power10_from(0);
-    SC        = unsigned("SC", 14, 15).optional(0).power10_from(0);
-    WC        = number("WC", 0, 2).at(9, 10).optional(0);
-    PL        = number("PL", 0, 0).at(14, 15).optional(0).power10_from(0);
+    L_SLBMF   = L15.since(Power9, 0);
+    L_SLBIAG  = L15.since(Power10, 0);
+    SC        = unsigned("SC", 14, 15).optional(0).since(Power10, 0);
+    WC        = number("WC", 0, 2).at(9, 10).optional(0).since(Power10, 1);
+    PL        = number("PL", 0, 0).at(14, 15).optional(0).since(Power10, 0);
     LEV       = unsigned("LEV", 20, 26);
     LEV_OPT   = LEV.optional(0);
     S20       = unsigned("S", 20, 20).optional(1);
@@ -218,10 +220,10 @@ operands! {
     A6        = unsigned("A", 6, 6).optional(0);
     SR        = unsigned("SR", 12, 15);
     IH        = unsigned("IH", 8, 10).optional(0);
-    RS_OPT    = RS.optional(0);
-    RIC       = unsigned("RIC", 12, 13).optional(0);
-    PRS       = unsigned("PRS", 14, 14).optional(0);
-    R15_OPT   = R15.optional(0);
+    RS_OPT    = RS.optional(0).since(Power9, 0);
+    RIC       = unsigned("RIC", 12, 13).optional(0).since(Power9, 0);
+    PRS       = unsigned("PRS", 14, 14).optional(0).since(Power9, 0);
+    R15_OPT   = R15.optional(0).since(Power9, 0);
 }
 
 // Operands of extended mnemonics that only enter a formula.

@@ -27,8 +27,8 @@ rows! {
     "slbiag"     x(31, 850)        (RS, L_SLBIAG)                   []     {11-14, 16-20, 31}  Power9;
     "slbie"      x(31, 434)        (RB)                             []     {6-15, 31}          Power8;
     "slbieg"     x(31, 466)        (RS, RB)                         []     {11-15, 31}         Power9;
-    "slbmfee"    x(31, 915)        (RT, RB, L15)                    []     {11-14, 31}         Power8;
-    "slbmfev"    x(31, 851)        (RT, RB, L15)                    []     {11-14, 31}         Power8;
+    "slbmfee"    x(31, 915)        (RT, RB, L_SLBMF)                []     {11-14, 31}         Power8;
+    "slbmfev"    x(31, 851)        (RT, RB, L_SLBMF)                []     {11-14, 31}         Power8;
     "slbmte"     x(31, 402)        (RS, RB)                         []     {11-15, 31}         Power8;
     "slbsync"    x(31, 338)        ()                               []     {6-20, 31}          Power9;
     "stbcix"     x(31, 981)        (RS, RA, RB)                     []     {31}                Power8;

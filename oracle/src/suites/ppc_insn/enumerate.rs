@@ -120,12 +120,15 @@ impl Cases {
         }
     }
 
+    /// Leaves out one more optional operand each time. The least values put a minus sign first.
     fn optional_operands(&mut self) {
-        let mut values = self.usual.clone();
-        for (slot, operand) in self.operands.iter().enumerate().rev() {
-            if operand.is_optional() {
-                values.remove(slot);
-                self.add(values.clone());
+        let least = self.operands.iter().map(|operand| operand.domain().min).collect();
+        for mut values in [self.usual.clone(), least] {
+            for (slot, operand) in self.operands.iter().enumerate().rev() {
+                if operand.is_optional() {
+                    values.remove(slot);
+                    self.add(values.clone());
+                }
             }
         }
     }

@@ -1,0 +1,40 @@
+"""Keystone for x86 and for Power. It reads text, so the adapter hands it `asm`."""
+
+import json
+import re
+import sys
+from typing import Any
+
+import keystone as ks  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
+X86 = {32: ks.Ks(ks.KS_ARCH_X86, ks.KS_MODE_32), 64: ks.Ks(ks.KS_ARCH_X86, ks.KS_MODE_64)}
+POWER = ks.Ks(ks.KS_ARCH_PPC, ks.KS_MODE_PPC64 | ks.KS_MODE_BIG_ENDIAN)
+UNKNOWN_MNEMONIC = (ks.KS_ERR_ASM_MNEMONICFAIL, ks.KS_ERR_ASM_MISSINGFEATURE)
+
+
+def x86(case: dict[str, Any]) -> dict[str, Any]:
+    # Keystone takes a branch target as an address, beside the address of the code.
+    origin = 1 << (case["bits"] - 1 if case["bits"] == 32 else 36)
+    text = re.sub(r"\.([+-]\w+)$", lambda offset: hex(origin + int(offset[1], 0)), case["asm"])
+    code, _ = X86[case["bits"]].asm(text, origin)
+    return {"bytes": bytes(code or []).hex()}
+
+
+def power(case: dict[str, Any]) -> dict[str, Any]:
+    code, _ = POWER.asm(case["asm"])
+    return {"words": bytes(code or []).hex(" ", 4).split()}
+
+
+def reply(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        output = (x86 if request["suite"] == "x86-insn" else power)(request["input"])
+    except ks.KsError as error:
+        return {"unsupported" if error.errno in UNKNOWN_MNEMONIC else "reject": str(error)}
+    return {"output": output} if any(output.values()) else {"reject": "no bytes, and no error"}
+
+
+sys.stdin.readline()
+print(json.dumps({"protocol": 1, "name": "keystone", "suites": ["x86-insn", "ppc-insn"]}), flush=True)
+for line in sys.stdin:
+    request = json.loads(line)
+    print(json.dumps({"id": request["id"], **reply(request)}), flush=True)

@@ -4,6 +4,7 @@ use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
 use crate::adapter::protocol::{Greeting, Hello};
+use crate::patch::Plan;
 use crate::report::Report;
 use crate::suite::Schemas;
 use crate::suites::SUITES;
@@ -20,6 +21,8 @@ pub enum Format {
     Reply,
     /// A line of a case file
     Case,
+    /// A patch plan
+    Plan,
     /// What --json writes
     Report,
 }
@@ -32,6 +35,7 @@ impl Format {
         match self {
             Self::Hello => schemars::schema_for!(Hello).to_value(),
             Self::Greeting => schemars::schema_for!(Greeting).to_value(),
+            Self::Plan => schemars::schema_for!(Plan).to_value(),
             Self::Report => schemars::schema_for!(Report).to_value(),
             Self::Request => for_each_suite(
                 "Request",

@@ -19,7 +19,7 @@ fn validator(name: &str) -> Validator {
 
 #[rstest]
 fn the_published_copy_is_current(
-    #[values("hello", "greeting", "request", "reply", "case", "report")] name: &str,
+    #[values("hello", "greeting", "request", "reply", "case", "plan", "report")] name: &str,
 ) {
     let mut mint = Mint::new(repository().join("docs/schemas"));
     let schema = oracle!("schema", name).exits(0).stdout;
@@ -55,4 +55,14 @@ fn a_report_fits() {
     schema.validate(&report).unwrap();
     report["findings"][0]["verdict"] = json!("bad");
     assert!(!schema.is_valid(&report));
+}
+
+#[test]
+fn the_example_plans_fit() {
+    let schema = validator("plan");
+    for file in std::fs::read_dir(repository().join("examples/plans")).unwrap() {
+        let plan: Value = serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
+        schema.validate(&plan).unwrap();
+    }
+    assert!(!schema.is_valid(&json!({"arch": "x86", "address": "0x0", "code": "90", "entries": []})));
 }

@@ -193,9 +193,32 @@ mod tests {
     #[rstest]
     fn other_lines_do_not(
         #[values(
-            "", "NOP", "nop 1", "li 3,010", "li 3,", "li 3,:", "li 3 4", "li 3,4 # five", "pli 3,123456789", "li r3,r4", "mr f3,4",
-            "mr r-0,4", "xxlor v2,1,1", "ba .+8", "b .8", "lwz 3,8,4", "lwz 3,8(4", "lwzu 3,8(3)", "pld 3,8", "add 3,4", "beqlr 8",
-            "mtfsf 3", "lwz 3", "ld 3,6(4)", "pmdmxvbf16ger2nn0,4,5,1,2,3", "nop\u{e9}"
+            "",
+            "NOP",
+            "nop 1",
+            "li 3,010",
+            "li 3,",
+            "li 3,:",
+            "li 3 4",
+            "li 3,4 # five",
+            "pli 3,123456789",
+            "li r3,r4",
+            "mr f3,4",
+            "mr r-0,4",
+            "xxlor v2,1,1",
+            "ba .+8",
+            "b .8",
+            "lwz 3,8,4",
+            "lwz 3,8(4",
+            "lwzu 3,8(3)",
+            "pld 3,8",
+            "add 3,4",
+            "beqlr 8",
+            "mtfsf 3",
+            "lwz 3",
+            "ld 3,6(4)",
+            "pmdmxvbf16ger2nn0,4,5,1,2,3",
+            "nop\u{e9}"
         )]
         line: &str,
     ) {

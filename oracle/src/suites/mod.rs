@@ -34,37 +34,3 @@ pub fn named(name: &str) -> Result<&'static dyn AnySuite> {
         format!("there is no suite {name:?}; the suites are {}", names.join(", "))
     })
 }
-
-/// A suite that has no cases yet.
-#[macro_export]
-macro_rules! empty_suite {
-    ($type:ident, $name:literal) => {
-        pub struct $type;
-
-        impl $crate::suite::Suite for $type {
-            const NAME: &'static str = $name;
-            const SAMPLES_PER_FORM: usize = 0;
-            type Input = serde_json::Value;
-            type Output = serde_json::Value;
-
-            fn answer(_: &Self::Input) -> Result<Self::Output, $crate::suite::Refusal> {
-                Err($crate::suite::Refusal::OutOfScope("this suite has no reference yet".into()))
-            }
-            fn forms() -> Vec<String> {
-                Vec::new()
-            }
-            fn form(_: &Self::Input) -> String {
-                String::new()
-            }
-            fn enumerate() -> Vec<Self::Input> {
-                Vec::new()
-            }
-            fn sample(_: &str, _: &mut $crate::rng::Rng) -> Self::Input {
-                serde_json::Value::Null
-            }
-            fn simpler(_: &Self::Input) -> Vec<Self::Input> {
-                Vec::new()
-            }
-        }
-    };
-}

@@ -41,6 +41,9 @@ public final class StackMaps {
 
           @Override
           public void visitEnd() {
+            if (instructions.size() == 0) {
+              return;
+            }
             out.println("{\"class\":\"" + reader.getClassName() + "\",\"method\":\"" + name
                 + "\",\"descriptor\":\"" + desc + "\",\"frames\":" + frames(this) + "}");
           }

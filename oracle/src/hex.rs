@@ -71,7 +71,7 @@ impl<T: FromStr<Err = NotHex>> de::Visitor<'_> for Parsed<T> {
 }
 
 macro_rules! hex_string {
-    ($name:ident, $parse:ident, $wanted:literal, $pattern:literal, $format:literal, $shown:expr) => {
+    ($name:ident, $parse:ident, $wanted:literal, $pattern:ident, $format:literal, $shown:expr) => {
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 write!(f, $format, $shown(&self.0))
@@ -110,10 +110,14 @@ macro_rules! hex_string {
     };
 }
 
-hex_string!(Bytes, bytes, "bytes in hex, two digits each", "^([0-9a-f]{2})*$", "{}", hex::encode);
-hex_string!(Address, number, "a 64-bit number in hex", "^0x[0-9a-f]{1,16}$", "{:#x}", Clone::clone);
-hex_string!(Word, number, "a 32-bit word in hex", "^[0-9a-f]{8}$", "{:08x}", Clone::clone);
-hex_string!(PrefixedWord, number, "a 32-bit word in hex", "^0x[0-9a-f]{8}$", "{:#010x}", Clone::clone);
+const BYTES: &str = r"^\s*((0[xX])?([0-9a-fA-F]{2})+(\s+|$))*$";
+const NUMBER_32: &str = "^(0[xX])?0*[0-9a-fA-F]{1,8}$";
+const NUMBER_64: &str = "^(0[xX])?0*[0-9a-fA-F]{1,16}$";
+
+hex_string!(Bytes, bytes, "bytes in hex, two digits each", BYTES, "{}", hex::encode);
+hex_string!(Address, number, "a 64-bit number in hex", NUMBER_64, "{:#x}", Clone::clone);
+hex_string!(Word, number, "a 32-bit word in hex", NUMBER_32, "{:08x}", Clone::clone);
+hex_string!(PrefixedWord, number, "a 32-bit word in hex", NUMBER_32, "{:#010x}", Clone::clone);
 
 #[cfg(test)]
 mod tests {

@@ -168,7 +168,9 @@ fn a_large_graph_shrinks_to_the_node_that_matters() {
 fn a_faulty_back_end_gets_one_small_finding() {
     let adapter = env!("CARGO_BIN_EXE_faulty-adapter");
     let report =
-        oracle!("verify", "--json", "-", "--", adapter, "graal-16-missing-method-is-fatal").exits(1).json();
+        oracle!("verify", "--random", "20", "--json", "-", "--", adapter, "graal-16-missing-method-is-fatal")
+            .exits(1)
+            .json();
     let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
     assert_eq!(finding["fields"], json!(["results.result"]));
     assert_eq!(finding["example"]["input"]["requests"].as_array().unwrap().len(), 1);

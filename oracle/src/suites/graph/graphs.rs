@@ -83,15 +83,14 @@ fn libraries(dialect: Dialect) -> Vec<(&'static str, Vec<Outline>)> {
         ("128 slots", vec![with_slots(128)]),
         ("129 slots", vec![with_slots(129), bare([])]),
     ];
-    if dialect != Dialect::Jdk16 {
-        let mut large = vec![Effect(0); 82];
-        large.extend([repeat([Try(0, vec![]), fork(3, 1)], 2, 1, 2), repeat([], 1, 2, 1), Call(3)]);
-        large.extend(vec![Effect(0); 82]);
-        libraries.push((
-            "large",
-            vec![Outline { steps: large, ..placed(Positions::Distinct, shuffled(outline([]))) }],
-        ));
-    }
+    // Every kind of node comes after 128 others, so that each kind of reference outgrows seven bits.
+    let mut large = vec![Effect(0); 128];
+    large.extend([repeat([Try(0, vec![]), fork(3, 1)], 2, 1, 2), repeat([], 1, 2, 1), Call(3)]);
+    large.extend(vec![Effect(0); 36]);
+    libraries.push((
+        "large",
+        vec![Outline { steps: large, ..placed(Positions::Distinct, shuffled(outline([]))) }],
+    ));
     libraries.extend(match dialect {
         Dialect::Jdk11 => vec![
             ("no graphs", vec![]),

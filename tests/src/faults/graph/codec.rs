@@ -182,12 +182,36 @@ fn written_fields<S: GraphSuite>(dialect: Dialect) -> Vec<Fault> {
     };
     let mut faults: Vec<_> =
         ROLES.iter().chain(own).map(|role| changed("is off by one", role, |bytes| bytes[0] ^= 1)).collect();
-    let long = ["class", "input", "list_length", "primitive_property", "record_offset"];
-    let long_in_large_graphs = ["position", "successor", "merge", "max_fixed", "slot_count"];
-    let long = long.iter().chain(long_in_large_graphs.iter().filter(|_| dialect != Dialect::Jdk16));
-    faults.extend(
-        long.map(|role| changed("has only seven bits", role, |bytes| *bytes = vec![bytes[0] & 0x7f])),
-    );
+    let shortened: fn(&mut Vec<u8>) = |bytes| *bytes = vec![bytes[0] & 0x7f];
+    let masked: fn(&mut Vec<u8>) = |bytes| {
+        bytes[0] &= 0x7f;
+        bytes[1..].fill(0);
+    };
+    let numbers = [
+        "class",
+        "list_length",
+        "primitive_property",
+        "record_offset",
+        "position",
+        "max_fixed",
+        "slot_count",
+    ];
+    faults.extend(numbers.map(|role| changed("has only seven bits", role, shortened)));
+    let references = [
+        "input",
+        "successor",
+        "merge",
+        "phi_value",
+        "phi",
+        "exit_state",
+        "proxy",
+        "callTarget",
+        "stateAfter",
+        "next",
+        "exceptionEdge",
+    ];
+    let cut = if dialect == Dialect::Jdk11 { shortened } else { masked };
+    faults.extend(references.map(|role| changed("has only seven bits", role, cut)));
     faults.push(
         encoder::<S>("a start offset is that of the graph's first record", |_, output| {
             output.start_offsets.iter_mut().flatten().take(1).for_each(|start| *start = 0);

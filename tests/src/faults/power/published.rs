@@ -111,7 +111,7 @@ fn assemblers() -> Vec<Fault> {
     let invalid_form = |error: &Error| matches!(error, Error::InvalidForm { .. });
     let minus_as_hint = bug("llvm-beqa-minus", &["beqa"], |asked, _| {
         let &[target @ ..0] = &asked.values[..] else { return None };
-        Some(Ok(Encoding::new(&jit_encoders::ppc::assemble(&format!("beqa- {}", -target)).ok()?)))
+        Some(Ok(Encoding::new(&jit_encoders::ppc::assemble(&format!("beqa- {}", -target as i16)).ok()?)))
     });
     // In a test of the counter, the hint belongs at bits 7 and 10, not 9 and 10.
     let hint = miswrites("llvm-bc-hint", &["bc+"], |bits| {

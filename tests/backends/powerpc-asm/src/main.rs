@@ -23,7 +23,8 @@ fn answer(input: &Value) -> Value {
     if input["asm"].as_str().is_some_and(|text| text.contains('%')) {
         return json!({"unsupported": "its operands are bare numbers"});
     }
-    let (Some(mnemonic), Some(arguments)) = (input["mnemonic"].as_str(), arguments(&input["operands"])) else {
+    let (Some(mnemonic), Some(arguments)) = (input["mnemonic"].as_str(), arguments(&input["operands"]))
+    else {
         return json!({"unsupported": "it takes at most five operands of 32 bits"});
     };
     match assemble(mnemonic, &arguments) {

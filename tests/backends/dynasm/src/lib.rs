@@ -1,0 +1,1 @@
+//! This package only names the release of LuaJIT whose DynASM `build` copies.

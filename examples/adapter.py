@@ -15,8 +15,9 @@ def encode(mnemonic: str, operands: list[int]) -> int:
     return OPCODES[mnemonic] << 26 | rt << 21 | ra << 16 | si & 0xFFFF
 
 
-input()  # the oracle's greeting
-print(json.dumps({"protocol": 1, "name": "example", "suites": ["ppc-insn"], "forms": list(OPCODES)}), flush=True)
+input()  # the oracle's hello
+greeting = {"protocol": 1, "name": "example", "suites": ["ppc-insn"], "forms": list(OPCODES)}
+print(json.dumps(greeting), flush=True)
 for request in map(json.loads, sys.stdin):
     case = request["input"]
     try:

@@ -91,6 +91,11 @@ impl Mnemonic {
         CATALOG.at(self.base)
     }
 
+    /// The instruction of which it is a variant or an abbreviation, such as `bc` for `beqla`.
+    pub fn row_name(&self) -> &'static str {
+        self.row.name
+    }
+
     /// Whether it has a prefix word.
     pub fn is_prefixed(&self) -> bool {
         self.row.is_prefixed()

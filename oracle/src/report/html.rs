@@ -3,14 +3,15 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::text::{extent, in_one_line};
+use super::group::Group;
+use super::text::in_one_line;
 use super::{Finding, FormSummary, Report, Status, Summary, printable};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     report: &'a Report,
-    groups: Vec<Vec<&'a Finding>>,
+    groups: Vec<Group<'a>>,
     suites: Vec<&'a [FormSummary]>,
 }
 
@@ -26,8 +27,8 @@ impl Page<'_> {
 
     /// The number of the first group with a finding in this form.
     fn group_of(&self, row: &FormSummary) -> Option<usize> {
-        let is_here = |finding: &&Finding| finding.key.suite == row.suite && finding.key.form == row.form;
-        (row.counts.failed > 0).then(|| self.groups.iter().position(|group| group.iter().any(is_here)))?
+        let is_here = |finding: &Finding| finding.key.suite == row.suite && finding.key.form == row.form;
+        (row.counts.failed > 0).then(|| self.groups.iter().position(|group| group.findings().any(is_here)))?
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::text::Group;
+use super::group::Group;
 use super::{Finding, Report, Summary, printable};
 
 pub(super) fn render(report: &Report) -> Result<String> {
@@ -44,7 +44,8 @@ fn form_status(counts: Summary, findings: &[&Finding]) -> TestCaseStatus {
         status.set_message(counts.to_string());
         return status;
     };
-    let text: Vec<String> = findings.iter().map(|finding| Group(&[finding]).to_string()).collect();
+    let text: Vec<String> =
+        findings.iter().map(|finding| Group { first: finding, others: Vec::new() }.to_string()).collect();
     let mut status = problem(NonSuccessKind::Failure, &first.headline());
     status.set_type(first.key.verdict.to_string());
     status.set_description(anstream::adapter::strip_str(&text.join("\n")).to_string());

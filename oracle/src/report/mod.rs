@@ -2,6 +2,7 @@
 
 mod destination;
 mod finding;
+mod group;
 mod html;
 mod junit;
 mod merge;
@@ -196,16 +197,5 @@ impl Report {
             Some(_) => Status::NotRun,
             None => Status::Clean,
         }
-    }
-
-    /// The findings that are shown as one: the same fault, seen through several forms.
-    fn groups(&self) -> Vec<Vec<&Finding>> {
-        let mut groups = indexmap::IndexMap::<_, Vec<&Finding>>::new();
-        for finding in &self.findings {
-            let FindingKey { suite, verdict, fields, .. } = &finding.key;
-            groups.entry((suite, verdict, fields, &finding.cause)).or_default().push(finding);
-        }
-        groups.sort_by_key(|&(suite, verdict, ..), _| (verdict, suite));
-        groups.into_values().collect()
     }
 }

@@ -3,13 +3,16 @@
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
+use indexmap::IndexSet;
 use indicatif::HumanCount;
 
+use super::group::Group;
 use super::{Evidence, Finding, Report, SetAside, Status, Summary, abridged, counted, printable, table};
 use crate::picture::{Cell, Comparison};
 
 const WIDTH: usize = 100;
 const OTHER_FORMS_SHOWN: usize = 6;
+const OTHER_FORMS_NAMED: usize = 24;
 const OTHER_PLACES_SHOWN: usize = 10;
 const RED: Style = AnsiColor::Red.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
@@ -29,7 +32,7 @@ impl Display for Coloured<'_> {
         let report = self.0;
         let groups = report.groups();
         for group in &groups {
-            writeln!(f, "{}", Group(group))?;
+            writeln!(f, "{group}")?;
         }
         if !report.evidence.is_empty() {
             evidence(f, &report.evidence)?;
@@ -73,12 +76,10 @@ impl Display for Summary {
     }
 }
 
-/// One fault: its first finding in full, and the other forms that share it.
-pub(super) struct Group<'a>(pub &'a [&'a Finding]);
-
+/// The first finding in full, and the others in brief.
 impl Display for Group<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let [first, others @ ..] = self.0 else { return Ok(()) };
+        let Self { first, others } = self;
         let example = &first.example;
         writeln!(
             f,
@@ -95,27 +96,24 @@ impl Display for Group<'_> {
         for note in &example.notes {
             labelled_lines(f, "note", note.lines())?;
         }
-        labelled(f, "count", &extent(self.0))?;
+        labelled(f, "count", &self.extent())?;
         if !first.also_at.is_empty() {
-            let places = first.also_at.iter().map(String::as_str).take(OTHER_PLACES_SHOWN);
-            let more = (first.also_at.len() > OTHER_PLACES_SHOWN).then_some("...");
-            wrapped(f, "also at", &places.chain(more).collect::<Vec<_>>().join(" "))?;
+            wrapped(f, "also at", &some_of(first.also_at.iter().collect(), OTHER_PLACES_SHOWN))?;
         }
         let (shown, named) = others.split_at(others.len().min(OTHER_FORMS_SHOWN));
         labelled_lines(f, "also", shown.iter().map(|finding| in_one_line(finding)))?;
         wrapped(
             f,
             "and",
-            &named.iter().map(|finding| finding.key.form.as_str()).collect::<Vec<_>>().join(" "),
+            &some_of(named.iter().map(|finding| &finding.key.form).collect(), OTHER_FORMS_NAMED),
         )?;
         labelled_lines(f, "replay", &example.replay)
     }
 }
 
-/// "12 cases in 3 forms"
-pub(super) fn extent(group: &[&Finding]) -> String {
-    let cases = counted(group.iter().map(|finding| finding.count).fold(0, u64::saturating_add), "case");
-    if group.len() == 1 { cases } else { format!("{cases} in {} forms", group.len()) }
+fn some_of(names: IndexSet<&String>, most: usize) -> String {
+    let more = (names.len() > most).then_some("...");
+    names.into_iter().map(String::as_str).take(most).chain(more).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn in_one_line(finding: &Finding) -> String {

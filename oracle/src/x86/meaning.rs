@@ -9,6 +9,9 @@ use iced_x86::{Instruction, MemorySize, Mnemonic, OpCodeOperandKind, OpKind, Reg
 
 use super::Mode;
 
+/// The opcode after `0f`.
+const PREFETCH_GROUP: u32 = 0x18;
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Meaning {
     pub operation: Mnemonic,
@@ -68,7 +71,7 @@ pub(super) struct Memory {
 impl Meaning {
     pub fn of(mode: Mode, instruction: &Instruction) -> Self {
         let mut meaning = Self::as_encoded(mode, instruction);
-        meaning.merge_synonyms(mode);
+        meaning.merge_synonyms(mode, instruction.op_code().op_code());
         meaning
     }
 
@@ -91,19 +94,21 @@ impl Meaning {
     }
 
     /// Gives one spelling to what assemblers rightly encode in several ways.
-    fn merge_synonyms(&mut self, mode: Mode) {
+    fn merge_synonyms(&mut self, mode: Mode, opcode: u32) {
         use Mnemonic::*;
         use Operand::{Immediate, Register as Reg};
 
         match (self.operation, self.operands.as_mut_slice()) {
             (Nop, []) => self.become_bare(Nop),
+            // Assemblers have used the spare rows of the prefetch group. Other spare hints stay reserved.
+            (Reservednop, [_, _]) if opcode == PREFETCH_GROUP => self.absorb_last_operand(Nop),
             (Xchg, [Reg(a), Reg(b)]) if a == b && exchanges_as_nop(mode, *a) => self.become_bare(Nop),
             (Xchg | Test, operands) => operands.sort(),
             (Int, [Immediate { value: 3, .. }]) => self.become_bare(Int3),
-            (Vpcmpb, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqb),
-            (Vpcmpw, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqw),
-            (Vpcmpd, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqd),
-            (Vpcmpq, [.., Immediate { value: 0, .. }]) => self.absorb_predicate(Vpcmpeqq),
+            (Vpcmpb, [.., Immediate { value: 0, .. }]) => self.absorb_last_operand(Vpcmpeqb),
+            (Vpcmpw, [.., Immediate { value: 0, .. }]) => self.absorb_last_operand(Vpcmpeqw),
+            (Vpcmpd, [.., Immediate { value: 0, .. }]) => self.absorb_last_operand(Vpcmpeqd),
+            (Vpcmpq, [.., Immediate { value: 0, .. }]) => self.absorb_last_operand(Vpcmpeqq),
             (Ret | Retf, [Immediate { value: 0, .. }]) => self.operands.clear(),
             // Writing a 32-bit register clears the upper half.
             (Mov, [Reg(to), Immediate { value, bits }]) if to.is_gpr64() && *value <= u32::MAX.into() => {
@@ -122,8 +127,8 @@ impl Meaning {
         }
     }
 
-    /// The manual gives both encodings the one name.
-    fn absorb_predicate(&mut self, operation: Mnemonic) {
+    /// For an operand that only picks the operation, such as a comparison's predicate.
+    fn absorb_last_operand(&mut self, operation: Mnemonic) {
         self.operation = operation;
         self.operands.pop();
     }

@@ -8,7 +8,6 @@ from typing import Any
 import keystone as ks  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 X86 = {32: ks.Ks(ks.KS_ARCH_X86, ks.KS_MODE_32), 64: ks.Ks(ks.KS_ARCH_X86, ks.KS_MODE_64)}
-POWER = ks.Ks(ks.KS_ARCH_PPC, ks.KS_MODE_PPC64 | ks.KS_MODE_BIG_ENDIAN)
 UNKNOWN_MNEMONIC = (ks.KS_ERR_ASM_MNEMONICFAIL, ks.KS_ERR_ASM_MISSINGFEATURE)
 
 
@@ -21,7 +20,8 @@ def x86(case: dict[str, Any]) -> dict[str, Any]:
 
 
 def power(case: dict[str, Any]) -> dict[str, Any]:
-    code, _ = POWER.asm(case["asm"])
+    # An engine that has met a bad address can crash on any later line, so none is used twice.
+    code, _ = ks.Ks(ks.KS_ARCH_PPC, ks.KS_MODE_PPC64 | ks.KS_MODE_BIG_ENDIAN).asm(case["asm"])
     return {"words": bytes(code or []).hex(" ", 4).split()}
 
 

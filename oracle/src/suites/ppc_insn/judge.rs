@@ -52,14 +52,17 @@ fn blame_overflow(fields: &mut [String], mnemonic: &Mnemonic, wrong_bits: &[u32]
 }
 
 /// Operands are placed by code that many mnemonics share, but wrong bits that the mnemonic alone
-/// decides come from its own line of the back end's table, or from its rule for hints.
+/// decides come from its line of the back end's table, or from its rule for hints. Variants and
+/// abbreviations of one instruction that get the same bits wrong share that line.
 fn cause(mnemonic: &Mnemonic, wrong_bits: &[u32]) -> String {
-    if mnemonic.mask().iter().zip(wrong_bits).all(|(fixed, wrong)| fixed & wrong == 0) {
+    let wrong_fixed: Vec<_> =
+        mnemonic.mask().iter().zip(wrong_bits).map(|(fixed, wrong)| fixed & wrong).collect();
+    if wrong_fixed.iter().all(|&bits| bits == 0) {
         String::new()
     } else if mnemonic.name().ends_with(['+', '-']) {
         "branch hint".into()
     } else {
-        mnemonic.name().trim_end_matches('.').into()
+        format!("{} {wrong_fixed:08x?}", mnemonic.row_name())
     }
 }
 

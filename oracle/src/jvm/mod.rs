@@ -8,6 +8,7 @@ mod input;
 pub mod listing;
 mod name;
 mod scan;
+mod throwing;
 
 pub use class::Pool;
 pub use input::Input;
@@ -15,6 +16,7 @@ use jit_encoders::bytecode::Format;
 use jit_encoders::slots;
 pub use name::{Name, Pattern};
 pub use scan::{Scan, Sink, Tally};
+pub(crate) use throwing::narrow_handlers;
 
 /// A method that has code.
 pub struct Method<'a> {

@@ -4,7 +4,7 @@ use jit_oracle_tests::{Outcome, oracle};
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::{FINALLY, archive, probe, saved};
+use crate::{FINALLY, archive, compiled, probe, saved};
 
 /// At the call at 7: slot 0 is live, 1 is dead, 2 is an int and 4 is on the stack. Nothing is live at the call at 13.
 const METHOD: &str = "01 4b 01 4c 03 3d 2a call 57 2a 57 call b1 00";
@@ -37,6 +37,16 @@ fn sound_maps_pass(#[case] frames: Value, #[case] summary: &str) {
 #[case(json!({"7": [0, 4], "8": []}), "offset 8: no instruction starts here")]
 fn a_finding_names_method_offset_and_slot(#[case] frames: Value, #[case] note: &str) {
     judge(&probe(&[METHOD]), line(frames), &[], 1).says("Probe.m0()V").says(note);
+}
+
+/// HotSpot marks `o` in the handler, whose call is at 13, if nothing can throw before `o` is set.
+#[rstest]
+#[case("o = null; m0(); use(o);", 0)]
+#[case("m0(); o = null; use(o);", 1)]
+fn a_handler_is_entered_only_by_a_throw(#[case] body: &str, #[case] status: i32) {
+    let method = format!("static void m0() {{ Object o; try {{ {body} }} catch (Throwable t) {{ m0(); }} }}");
+    let class = compiled("Probe", &format!("class Probe {{ static void use(Object o) {{}} {method} }}"));
+    judge(&class, line(json!({"13": [0]})), &["--partial"], status);
 }
 
 #[test]

@@ -16,12 +16,13 @@ use serde_json::Value;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// Real `jsr` code.
-static FINALLY: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let workspace = Workspace::default();
-    let source = workspace.write("Finally.java", include_str!("Finally.java"));
+static FINALLY: LazyLock<Vec<u8>> = LazyLock::new(|| compiled("Finally", include_str!("Finally.java")));
+
+fn compiled(class: &str, source: &str) -> Vec<u8> {
+    let (workspace, source) = saved(&format!("{class}.java"), source);
     Program::new("ecj").args(["-1.4", "-nowarn"]).arg(source).exits(0);
-    std::fs::read(workspace.path("Finally.class")).unwrap()
-});
+    std::fs::read(workspace.path(&format!("{class}.class"))).unwrap()
+}
 
 /// `invokestatic Probe.m0()V`.
 const CALL: [u8; 3] = [0xb8, 0, class_file::FIRST_METHOD as u8];

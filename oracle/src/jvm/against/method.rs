@@ -8,10 +8,11 @@ use std::convert::Infallible;
 use anyhow::Result;
 use jit_encoders::bytecode::{Format, Instruction};
 use jit_encoders::slots::{self, Analysis, Liveness, Map, Points, Site, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Terms;
 use crate::jvm::dump::{Claim, Entry};
+use crate::jvm::narrow_handlers;
 
 const UNREACHABLE: &str = "the instruction is unreachable";
 const NO_MAP: &str = "the dump has no map here, and no reference is live";
@@ -44,17 +45,30 @@ pub struct Judged {
 
 pub fn judge<'a>(
     method: &slots::Method<'_>,
-    entries: impl Iterator<Item = &'a Entry>,
+    entries: impl Iterator<Item = &'a Entry> + Clone,
     terms: Terms,
 ) -> Result<Vec<Judged>> {
     let analysis = Analysis::of(method)?;
-    let judge = Judge {
+    let mut judge = Judge {
         analysis: &analysis,
         liveness: Liveness::of(&analysis)?,
         instructions: Format::Jvm.list(method.code)?,
         max_locals: method.max_locals.into(),
         terms,
+        set_before_any_throw: FxHashSet::default(),
     };
+    let judged: Vec<_> = entries.clone().map(|entry| judge.entry(entry)).collect();
+    let objections = judged.iter().flat_map(|judged| &judged.objections);
+    let doubted = objections.filter(|it| it.mistake == Mistake::NotAReference);
+    let doubted: FxHashSet<_> = doubted.filter_map(|it| Some((it.offset, it.slot?))).collect();
+    if doubted.is_empty() || method.handlers.is_empty() {
+        return Ok(judged);
+    }
+    let Ok(()) = Analysis::of(&narrow_handlers(method, &analysis)?)?.try_for_each(|site| {
+        let references = site.references().map(|slot| (site.offset(), slot));
+        judge.set_before_any_throw.extend(references.filter(|place| doubted.contains(place)));
+        Ok::<_, Infallible>(())
+    });
     Ok(entries.map(|entry| judge.entry(entry)).collect())
 }
 
@@ -64,6 +78,8 @@ struct Judge<'a> {
     instructions: Vec<Instruction>,
     max_locals: usize,
     terms: Terms,
+    /// Offsets and slots that hold a reference in every run, though the verifier cannot tell.
+    set_before_any_throw: FxHashSet<(usize, usize)>,
 }
 
 /// What one list comes to.
@@ -200,6 +216,7 @@ impl Judge<'_> {
         {
             match (holders(slot), maps[0].value(slot)) {
                 (all, _) if all == maps.len() => {}
+                _ if self.set_before_any_throw.contains(&(site.offset(), slot)) => {}
                 (1.., _) => weighed.doubt = Some(DEPENDS_ON_CALLER),
                 (0, Some(Value::UNUSABLE)) if is_finer => weighed.doubt = Some(DEPENDS_ON_CALLER),
                 (0, Some(value)) => {

@@ -1,20 +1,20 @@
 //! HotSpot's own maps, from JVMCI's `getOopMapAt`, at every call in JDK 25's `java.base`.
 //!
-//! HotSpot gives a call's arguments to the callee, so they are left out on our side too. The one other
-//! difference is proved in each case: HotSpot enters a handler only from instructions that can throw, where we
-//! follow the verifier and enter it from all that it covers. Analysed HotSpot's way, our map must equal its own.
+//! HotSpot gives a call's arguments to the callee, so they are left out on our side too. Any other difference
+//! must be proved in each case: our map equals HotSpot's once handlers are entered its way, or once the stray
+//! bits above a large frame are dropped.
 
 use std::convert::Infallible;
 use std::io::{self, Cursor};
 
 use anyhow::{Result, ensure};
 use jit_encoders::bytecode::Format;
-use jit_encoders::slots::{self, Analysis, Handler, Points};
+use jit_encoders::slots::{self, Analysis, Points};
 
 use super::{JAVA25, run_java};
 use crate::case::Ruling;
 use crate::jvm::dump::{Dump, Entry};
-use crate::jvm::{Input, Scan, Tally};
+use crate::jvm::{Input, Scan, Tally, narrow_handlers};
 use crate::report::{Example, Finding, SetAside, Verdict};
 use crate::suite::Fault;
 use crate::system::{Scratch, TextFile};
@@ -22,6 +22,11 @@ use crate::witness::Survey;
 
 const FEWER_EDGES: &str =
     "HotSpot enters a handler only from instructions that can throw, and so keeps a dead reference";
+const OVERREAD: &str =
+    "getOopMapAt reads past the end of a large frame's mask, and gives stray bits above the stack";
+
+/// So many slots fit in the mask's own storage, whose spare bits are clear.
+const INLINE_SLOTS: usize = 128;
 
 pub fn survey() -> Result<Survey> {
     let scratch = Scratch::new()?;
@@ -42,7 +47,7 @@ pub fn survey() -> Result<Survey> {
 #[derive(Default)]
 struct Calls {
     equal: u64,
-    explained: Vec<String>,
+    explained: Vec<(&'static str, String)>,
     unexplained: Vec<String>,
 }
 
@@ -65,8 +70,8 @@ fn compare(classes: &Input, maps: &Dump) -> Result<Survey> {
         confirmed: scan.tally.equal,
         ..Survey::default()
     };
-    for call in scan.tally.explained {
-        SetAside::count_in(&mut survey.excused, FEWER_EDGES, || call);
+    for (why, call) in scan.tally.explained {
+        SetAside::count_in(&mut survey.excused, why, || call);
     }
     for note in scan.tally.unexplained.into_iter().chain(scan.problems) {
         let ruling = Ruling::new(Verdict::Wrong, Fault::in_fields(["frames"]).note(note));
@@ -77,58 +82,56 @@ fn compare(classes: &Input, maps: &Dump) -> Result<Survey> {
 
 fn compare_method(method: &slots::Method<'_>, theirs: &Entry, calls: &mut Calls) -> Result<()> {
     let analysis = Analysis::of(method)?;
-    for (offset, ours) in maps_at_calls(&analysis) {
-        let listed = theirs.claims_at(offset).first().map(|claim| &claim.references);
-        if listed == Some(&ours) {
+    for ours in calls_of(&analysis) {
+        let listed = theirs.claims_at(ours.offset).first().map(|claim| &claim.references);
+        if listed == Some(&ours.references) {
             calls.equal += 1;
             continue;
         }
-        let narrowed = slots::Method { handlers: narrowed_handlers(method, &analysis)?, ..method.clone() };
-        let as_hotspot = maps_at_calls(&Analysis::of(&narrowed)?);
-        let is_explained = as_hotspot.iter().any(|(at, map)| *at == offset && listed == Some(map));
+        let is_read_in_bounds = |&slot: &usize| slot < ours.slots.max(INLINE_SLOTS);
+        let in_bounds = listed.map(|slots| slots.iter().copied().filter(is_read_in_bounds).collect());
+        let narrowed = calls_of(&Analysis::of(&narrow_handlers(method, &analysis)?)?);
         let call = format!(
-            "{} at offset {offset}: we have {ours:?}, HotSpot {:?}",
+            "{} at offset {}: we have {:?}, HotSpot {:?}",
             theirs.title(),
+            ours.offset,
+            ours.references,
             listed.map_or(&[][..], |it| it)
         );
-        if is_explained { &mut calls.explained } else { &mut calls.unexplained }.push(call);
+        if in_bounds.as_ref() == Some(&ours.references) {
+            calls.explained.push((OVERREAD, call));
+        } else if narrowed.iter().any(|it| it.offset == ours.offset && listed == Some(&it.references)) {
+            calls.explained.push((FEWER_EDGES, call));
+        } else {
+            calls.unexplained.push(call);
+        }
     }
     Ok(())
 }
 
-/// The references at each call, without its arguments.
-fn maps_at_calls(analysis: &Analysis<'_>) -> Vec<(usize, Vec<usize>)> {
-    let mut maps = Vec::new();
+/// A frame at a call, without the call's arguments.
+struct Call {
+    offset: usize,
+    slots: usize,
+    references: Vec<usize>,
+}
+
+fn calls_of(analysis: &Analysis<'_>) -> Vec<Call> {
+    let mut calls = Vec::new();
     let Ok(()) = analysis.try_for_each(|site| {
         for map in site.maps().filter(|_| site.is_among(Points::Calls)) {
-            maps.push((site.offset(), map.references().filter(|&slot| slot < map.first_operand()).collect()));
+            let slots = map.first_operand();
+            let references = map.references().filter(|&slot| slot < slots).collect();
+            calls.push(Call { offset: site.offset(), slots, references });
         }
         Ok::<_, Infallible>(())
     });
-    maps
-}
-
-/// A row for each instruction that can throw and each handler that it can reach.
-fn narrowed_handlers(method: &slots::Method<'_>, analysis: &Analysis<'_>) -> Result<Vec<Handler>> {
-    let mut rows = Vec::new();
-    analysis.try_for_each(|site| {
-        let instruction = jit_encoders::bytecode::jvm::decode(method.code, site.offset())?;
-        for row in
-            method.handlers.iter().filter(|row| site.can_throw() && row.covers.contains(&site.offset()))
-        {
-            rows.push(Handler { covers: site.offset()..site.offset() + instruction.length, ..row.clone() });
-            if row.catches_all {
-                break;
-            }
-        }
-        anyhow::Ok(())
-    })?;
-    Ok(rows)
+    calls
 }
 
 #[cfg(test)]
 mod tests {
-    use jit_encoders::slots::{Constant, Signature};
+    use jit_encoders::slots::{Constant, Handler, Signature};
     use rstest::rstest;
 
     use super::*;
@@ -138,8 +141,10 @@ mod tests {
     #[rstest]
     #[case::equal(vec![1], [1, 0, 0])]
     #[case::stored_before_anything_can_throw(vec![0, 1], [0, 1, 0])]
+    #[case::stray_bit_above_a_large_frame(vec![1, 128], [0, 1, 0])]
+    #[case::stray_bit_below(vec![1, 127], [0, 0, 1])]
     #[case::planted_fault(vec![0], [0, 0, 1])]
-    fn only_the_known_difference_is_excused(#[case] in_handler: Vec<usize>, #[case] wanted: [usize; 3]) {
+    fn only_the_known_differences_are_excused(#[case] in_handler: Vec<usize>, #[case] wanted: [usize; 3]) {
         let signature = Signature::parse(b"()V").unwrap();
         let method = slots::Method {
             signature: signature.clone(),

@@ -21,6 +21,9 @@ const NOP: u32 = 0x6000_0000;
 /// Jump tables and traceback tables lie among the code, and hold numbers of less than this size.
 const SMALL_NUMBER: u32 = 1 << 20;
 const UNCONDITIONAL_BRANCH: u32 = 18;
+/// GNU's or LLVM's disassembler takes the last operand for signed where it is unsigned, or the reverse.
+const PRINTED_WITH_OTHER_SIGN: &[&str] =
+    &["mtvsrbmi", "tabortdci.", "tabortwci.", "xxgenpcvbm", "xxgenpcvdm", "xxgenpcvhm", "xxgenpcvwm"];
 
 pub struct Power {
     arch: Arch,
@@ -168,9 +171,12 @@ fn parse(row: &Row, text: &str) -> Result<Statement, Error> {
         Some(Kind::Abs) if row.format.is_disassembly() => hex_number(last).map(|address| {
             u32::try_from(address).map_or(address.cast_signed(), |low| low.cast_signed().into())
         }),
-        // It prints this unsigned field with a sign.
-        _ if name == "mtvsrbmi" && row.format.is_disassembly() => {
-            last.parse().ok().map(|mask: i16| mask.cast_unsigned().into())
+        // Under `-M raw` it prints the absent mask.
+        _ if name == "mfcr" && last == "-1" && row.format.is_disassembly() => {
+            return Statement::parse(text.rsplit_once(',').map_or(text, |(head, _)| head));
+        }
+        _ if PRINTED_WITH_OTHER_SIGN.contains(&name) && row.format.is_disassembly() => {
+            with_other_sign(name, last)
         }
         _ => None,
     };
@@ -178,6 +184,13 @@ fn parse(row: &Row, text: &str) -> Result<Statement, Error> {
         Some(target) => Statement::parse_branch(&text[..text.len() - last.len()], target),
         None => Statement::parse(text),
     }
+}
+
+/// The value of the last operand that has the same bits as this number.
+fn with_other_sign(name: &str, number: &str) -> Option<i64> {
+    let domain = Mnemonic::named(name)?.operands().last()?.domain();
+    let (number, size) = (i64::from(number.parse::<i32>().ok()?), domain.max - domain.min + 1);
+    (-size / 2..size).contains(&number).then(|| domain.min + (number - domain.min).rem_euclid(size))
 }
 
 /// Bytes beside text that the ISA forbids are a fault. Text that may be another dialect is not.

@@ -5,8 +5,9 @@
 set -euo pipefail
 
 tools=$PWD/.tools
+profile=${JIT_ORACLE_PROFILE:-quick}
 # shellcheck disable=SC2034 # for the scripts that source this
-oracle=${JIT_ORACLE:-$PWD/target/release/jit-oracle}
+oracle=${JIT_ORACLE:-$PWD/target/$profile/jit-oracle}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export PATH=$tools/python/bin:$tools/cargo/bin:$PATH
@@ -29,7 +30,7 @@ expect_status() {
   [ "$status" = "$wanted" ] || fail "status $status, not $wanted: $*"
 }
 
-build_oracle() { cargo build --locked --release --package jit-oracle; }
+build_oracle() { cargo build --locked --profile "$profile" --package jit-oracle; }
 
 # run_each FOLDER [NAME...]: runs the named scripts of a folder, or all of them.
 run_each() {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::case::{Case, Reply, json_problem};
+use crate::case::{Case, Reply, json_problem, write_json};
 use crate::corpus;
 use crate::report::{Verdict, abridged};
 
@@ -97,17 +97,23 @@ impl Greeting {
 }
 
 #[derive(Deserialize)]
-pub struct Request<'a> {
+pub struct Request<'a, Input = &'a RawValue> {
     #[serde(borrow)]
     pub id: Cow<'a, str>,
     #[serde(borrow)]
     pub suite: Cow<'a, str>,
-    pub input: &'a RawValue,
+    pub input: Input,
+}
+
+impl<'a> Request<'a> {
+    pub fn parse(line: &'a str) -> Result<Self> {
+        serde_json::from_str(line).map_err(|error| anyhow!("not a request: {}", json_problem(&error)))
+    }
 }
 
 pub fn write_request(out: &mut Vec<u8>, case: &Case) {
     out.extend_from_slice(b"{\"id\":");
-    serde_json::to_writer(&mut *out, &case.id).expect("memory takes every write");
+    write_json(out, &case.id);
     for part in [",\"suite\":\"", case.suite(), "\",\"input\":"] {
         out.extend_from_slice(part.as_bytes());
     }

@@ -1,15 +1,16 @@
 //! The adapter's end of the protocol.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::protocol::{Greeting, Hello, PROTOCOL, ReplyLine, Request};
-use crate::case::{Reply, compact_json, json_problem};
+use super::protocol::{Greeting, Hello, PROTOCOL, ReplyLine};
+use crate::case::{Reply, compact_json};
 use crate::system::LONGEST_LINE;
 
-/// Answers requests on stdin until it ends.
-pub fn serve(greeting: &Greeting, mut answer: impl FnMut(&Request) -> Reply) -> Result<()> {
+/// Answers requests on stdin until it ends. `answer` gets a request's line, and gives its id and the reply.
+pub fn serve(greeting: &Greeting, mut answer: impl FnMut(&str) -> Result<(Cow<str>, Reply)>) -> Result<()> {
     let mut input = BufReader::with_capacity(256 << 10, io::stdin().lock());
     let mut output = BufWriter::with_capacity(256 << 10, io::stdout().lock());
     let mut buffer = Vec::new();
@@ -30,11 +31,8 @@ pub fn serve(greeting: &Greeting, mut answer: impl FnMut(&Request) -> Reply) -> 
                 return Ok(());
             }
             if std::mem::replace(&mut is_greeted, true) {
-                let request = serde_json::from_str(line)
-                    .map_err(|error| anyhow!("not a request: {}", json_problem(&error)))?;
-                let reply = answer(&request);
-                serde_json::to_writer(&mut output, &ReplyLine::new(&request.id, &reply))
-                    .map_err(io::Error::from)?;
+                let (id, reply) = answer(line)?;
+                serde_json::to_writer(&mut output, &ReplyLine::new(&id, &reply)).map_err(io::Error::from)?;
             } else {
                 let hello: Hello = serde_json::from_str(line).map_err(|_| {
                     anyhow!("the first line must be {{\"hello\":\"jit-oracle\",\"protocol\":{PROTOCOL}}}")

@@ -17,7 +17,7 @@ use crate::system::LONGEST_LINE;
 /// The pipes hold far fewer. Only an adapter that reads on without answering gets this far ahead;
 /// its stdin is then closed, and a new process gets the rest.
 const MOST_IN_FLIGHT: usize = 50_000;
-const WRITE_BYTES: usize = 16 << 10;
+const WRITE_BYTES: usize = 32 << 10;
 
 /// A process that ended without answering all that it was sent.
 pub struct Loss {
@@ -36,15 +36,27 @@ struct InFlight {
     first: usize,
     /// Serial numbers by the hash of the id. Random cases can repeat, and so can their ids.
     serials: FxHashMap<u64, SmallVec<[usize; 2]>>,
+    /// The first serial number that `serials` lacks. While answers come in order, it needs none.
+    unlisted: usize,
 }
 
 impl InFlight {
     fn insert(&mut self, case: Case) {
-        self.serials.entry(xxh3_64(case.id.as_bytes())).or_default().push(self.first + self.cases.len());
         self.cases.push_back(Some(case));
     }
 
     fn remove(&mut self, id: &str) -> Option<Case> {
+        let is_next = |case: &mut Option<Case>| case.as_ref().is_some_and(|case| case.id == id);
+        if self.unlisted == self.first
+            && let Some(case) = self.cases.pop_front_if(is_next)
+        {
+            (self.first, self.unlisted) = (self.first + 1, self.first + 1);
+            return case;
+        }
+        for case in self.cases.range(self.unlisted - self.first..).flatten() {
+            self.serials.entry(xxh3_64(case.id.as_bytes())).or_default().push(self.unlisted);
+            self.unlisted += 1;
+        }
         let hash = xxh3_64(id.as_bytes());
         let serials = self.serials.get_mut(&hash)?;
         let has_id =
@@ -128,7 +140,9 @@ fn refill(connection: &mut Connection, source: &mut dyn Iterator<Item = Case>, i
 }
 
 fn match_reply(line: &[u8], in_flight: &mut InFlight) -> Result<(Case, Reply), String> {
-    let reply: ReplyLine = serde_json::from_slice(line).map_err(|error| {
+    // Text that is checked once is read faster than bytes that are checked string by string.
+    let reply = str::from_utf8(line).map_or_else(|_| serde_json::from_slice(line), serde_json::from_str);
+    let reply: ReplyLine = reply.map_err(|error| {
         format!(
             "wrote a line that is not a reply ({}); logs belong on stderr: {}",
             json_problem(&error),

@@ -55,9 +55,10 @@ impl Case {
                 bail!("the reference has no answer for {}: {why}", S::subject(&input))
             }
         };
-        let hash = xxh3_64(compact_json(&input).as_bytes()).to_be_bytes();
-        let mut case = Self::new::<S>(String::new(), input, expected, origin);
-        case.id = [S::NAME, "/", &case.form, "-", &hex::encode(&hash[..6])].concat();
+        let mut digits = [0; 12];
+        hex::encode_to_slice(&xxh3_64(compact_json(&input).as_bytes()).to_be_bytes()[..6], &mut digits)?;
+        let mut case = Self::new::<S>(String::with_capacity(48), input, expected, origin);
+        case.id.extend([S::NAME, "/", &case.form, "-", str::from_utf8(&digits)?]);
         Ok(case)
     }
 
@@ -142,6 +143,11 @@ impl Ruling {
 /// One of our own types as compact JSON.
 pub fn compact_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("our types have only string keys")
+}
+
+/// Appends one of our own types as compact JSON.
+pub fn write_json(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(out, value).expect("our types have only string keys");
 }
 
 /// A JSON error without its position, which misleads when the text is part of a line of a file.

@@ -82,7 +82,7 @@ impl<S: Suite> AnyCase for Typed<S> {
     }
 
     fn write_request(&self, out: &mut Vec<u8>) {
-        serde_json::to_writer(out, &S::request(&self.input)).expect("our types have only string keys");
+        S::write_request(&self.input, out);
     }
 
     fn expected(&self) -> Reply {

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::adapter::protocol::Greeting;
+use crate::adapter::protocol::{Greeting, Request};
 use crate::adapter::serve;
 use crate::case::Reply;
 use crate::report::Status;
@@ -13,9 +13,21 @@ pub struct Args {}
 
 pub fn run() -> Result<Status> {
     let greeting = Greeting::new("jit-oracle reference", SUITES.iter().map(|suite| suite.name()));
-    serve(&greeting, |request| match suites::named(&request.suite) {
-        Ok(suite) => suite.serve(request.input),
-        Err(unknown) => Reply::Unsupported(unknown.to_string()),
+    let mut latest = SUITES[0];
+    serve(&greeting, |line| {
+        // Requests come suite by suite, and one whose suite is foreseen is read in one pass.
+        if let Some(answered) = latest.serve_line(line) {
+            return Ok(answered);
+        }
+        let request = Request::parse(line)?;
+        let reply = match suites::named(&request.suite) {
+            Ok(suite) => {
+                latest = suite;
+                suite.serve(request.input)
+            }
+            Err(unknown) => Reply::Unsupported(unknown.to_string()),
+        };
+        Ok((request.id, reply))
     })?;
     Ok(Status::Clean)
 }

@@ -1,11 +1,14 @@
 //! A [`Suite`] with its types erased, for the registry.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, anyhow};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::Suite;
+use crate::adapter::protocol::Request;
 use crate::case::{Case, Origin, Reply, json_problem};
 use crate::rng::Rng;
 
@@ -34,6 +37,8 @@ pub trait AnySuite: Sync {
     ) -> Result<Case>;
     /// The reference's reply to a request.
     fn serve(&self, input: &RawValue) -> Reply;
+    /// The id and the reply, if the whole line is a well-formed request of this suite.
+    fn serve_line<'a>(&self, line: &'a str) -> Option<(Cow<'a, str>, Reply)>;
     fn schemas(&self, generator: &mut SchemaGenerator) -> Schemas;
 }
 
@@ -93,6 +98,11 @@ impl<S: Suite> AnySuite for S {
             Ok(input) => Reply::of(S::answer(&input)),
             Err(error) => Reply::Reject(error.to_string()),
         }
+    }
+
+    fn serve_line<'a>(&self, line: &'a str) -> Option<(Cow<'a, str>, Reply)> {
+        let request: Request<S::Input> = serde_json::from_str(line).ok()?;
+        (request.suite == S::NAME).then(|| (request.id, Reply::of(S::answer(&request.input))))
     }
 
     fn schemas(&self, generator: &mut SchemaGenerator) -> Schemas {

@@ -84,6 +84,11 @@ pub trait Suite: Send + Sync + Sized + 'static {
         input
     }
 
+    /// Appends the JSON of [`Suite::request`].
+    fn write_request(input: &Self::Input, out: &mut Vec<u8>) {
+        crate::case::write_json(out, &Self::request(input));
+    }
+
     /// The oldest Power processor that the input suits.
     fn isa(_input: &Self::Input) -> Option<Isa> {
         None

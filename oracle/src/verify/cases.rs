@@ -11,6 +11,8 @@ use crate::suite::AnySuite;
 
 /// How often a random case is drawn again when the selection leaves it out.
 const MOST_DRAWS: u64 = 10_000;
+/// So many random cases of one form are sent in a row, which keeps the caches of both processes warm.
+const RUN: u64 = 64;
 
 pub struct Cases {
     pub suite: &'static dyn AnySuite,
@@ -67,7 +69,7 @@ impl Cases {
         let position = self.shard().position(nth);
         match position.checked_sub(self.stored.len() as u64) {
             None => Ok(self.stored[position as usize].clone()),
-            Some(index) => self.draw(index),
+            Some(place) => self.draw(in_runs(place, self.forms.len() as u64, self.random)),
         }
     }
 
@@ -82,5 +84,30 @@ impl Cases {
             form = rng.pick(&self.forms);
         }
         bail!("no random case of {} fits the selection", self.suite.name())
+    }
+}
+
+/// The index of the random case that is sent at this place. Indexes take the forms in turn, and whole
+/// blocks of turns are sent form by form.
+fn in_runs(place: u64, forms: u64, count: u64) -> u64 {
+    let (block, within) = (place - place % (RUN * forms), place % (RUN * forms));
+    let turns = RUN.min((count - block) / forms);
+    if within < turns * forms { block + within % turns * forms + within / turns } else { place }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    fn every_random_case_is_sent_once(
+        #[values(1, 3, 10)] forms: u64,
+        #[values(2, 30, 192, 1000)] count: u64,
+    ) {
+        let mut indexes: Vec<_> = (0..count).map(|place| in_runs(place, forms, count)).collect();
+        indexes.sort_unstable();
+        assert_eq!(indexes, Vec::from_iter(0..count));
     }
 }

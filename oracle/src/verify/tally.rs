@@ -5,7 +5,8 @@ use std::collections::btree_map::Entry;
 use std::io::Write;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::known::{KnownFailures, Outcome, Outcomes};
 use crate::case::{Case, Reply, Ruling, file};
@@ -52,16 +53,15 @@ pub struct Tally {
     pub saved: Option<SavedFailures>,
     pub failures: BTreeMap<FindingKey, Failure>,
     pub outcomes: Outcomes,
-    forms: BTreeMap<&'static str, FxHashMap<String, Summary>>,
+    forms: BTreeMap<&'static str, IndexMap<String, Summary, FxBuildHasher>>,
 }
 
 impl Tally {
     pub fn counts(&mut self, case: &Case) -> &mut Summary {
         let forms = self.forms.entry(case.suite()).or_default();
-        if !forms.contains_key(&case.form) {
-            forms.insert(case.form.clone(), Summary::default());
-        }
-        forms.get_mut(&case.form).expect("it has just been inserted")
+        let index = forms.get_index_of(&case.form);
+        let index = index.unwrap_or_else(|| forms.insert_full(case.form.clone(), Summary::default()).0);
+        &mut forms[index]
     }
 
     pub fn record(&mut self, case: Case, reply: Reply, ruling: Ruling) -> Result<()> {

@@ -2,7 +2,7 @@
 //! Without a name it lists the bugs.
 
 use anyhow::{Context, Result};
-use jit_oracle::adapter::protocol::Greeting;
+use jit_oracle::adapter::protocol::{Greeting, Request};
 use jit_oracle::adapter::serve;
 use jit_oracle::case::Reply;
 use jit_oracle::suites;
@@ -17,8 +17,12 @@ fn main() -> Result<()> {
     let fault =
         published.find(|fault| fault.name == name).with_context(|| format!("there is no bug {name:?}"))?;
     let suite = suites::named(fault.suite)?;
-    serve(&Greeting::new(&name, [fault.suite]), |request| match suite.case_for(request.input.get()) {
-        Ok(case) => fault.reply(&case),
-        Err(error) => Reply::Unsupported(error.to_string()),
+    serve(&Greeting::new(&name, [fault.suite]), |line| {
+        let request = Request::parse(line)?;
+        let reply = match suite.case_for(request.input.get()) {
+            Ok(case) => fault.reply(&case),
+            Err(error) => Reply::Unsupported(error.to_string()),
+        };
+        Ok((request.id, reply))
     })
 }

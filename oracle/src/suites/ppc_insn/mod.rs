@@ -9,6 +9,7 @@ use jit_encoders::ppc::{self, Argument, Error, Isa, Mnemonic, Statement};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::case::write_json;
 use crate::hex::Word;
 use crate::picture::Picture;
 use crate::rng::Rng;
@@ -45,8 +46,13 @@ struct Request<'a> {
 impl Input {
     /// The first word, in lower case, whether or not it is a mnemonic.
     pub fn mnemonic(&self) -> String {
-        let ends_name = |c: char| c.is_ascii_whitespace() || matches!(c, '#' | '/' | ';');
-        self.asm.trim_start().split(ends_name).next().unwrap_or_default().to_ascii_lowercase()
+        self.first_word().to_ascii_lowercase()
+    }
+
+    fn first_word(&self) -> &str {
+        let text = self.asm.trim_start();
+        let ends_name = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'#' | b'/' | b';');
+        &text[..text.bytes().position(ends_name).unwrap_or(text.len())]
     }
 
     /// The operands with their mnemonic. A record form that does not exist reads as the plain form.
@@ -174,7 +180,41 @@ impl Suite for PpcInsn {
         Request { asm: &input.asm, mnemonic: input.mnemonic(), operands }
     }
 
+    /// The long runs are of this suite, and spelling out the members saves them a tenth of their time.
+    fn write_request(input: &Input, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#"{"asm":"#);
+        write_json(out, &input.asm);
+        out.extend_from_slice(br#","mnemonic":"#);
+        write_json(out, &input.mnemonic());
+        out.extend_from_slice(br#","operands":["#);
+        for argument in input.statement().iter().flat_map(Statement::arguments) {
+            out.extend_from_slice(br#"{"kind":"#);
+            write_json(out, &argument.kind);
+            out.extend_from_slice(br#","value":"#);
+            write_json(out, &argument.value);
+            out.extend_from_slice(b"},");
+        }
+        out.pop_if(|last| *last == b',');
+        out.extend_from_slice(b"]}");
+    }
+
     fn isa(input: &Input) -> Option<Isa> {
         Some(input.statement().ok()?.isa())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    fn the_written_request_is_the_one_that_the_schema_describes(
+        #[values("lwz 3,-8(4)", "NOP", "beq cr7,.+8 # \"why\"", "cmpb. 3,4,5", "\u{e9}\\", "")] asm: &str,
+    ) {
+        let (input, mut written) = (Input { asm: asm.into() }, Vec::new());
+        PpcInsn::write_request(&input, &mut written);
+        assert_eq!(written, serde_json::to_vec(&PpcInsn::request(&input)).unwrap());
     }
 }

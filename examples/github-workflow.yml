@@ -4,7 +4,7 @@ on: [push, pull_request]
 
 env:
   JIT_ORACLE_GIT: ${{ vars.JIT_ORACLE_GIT }} # the URL of jit-oracle's repository
-  JIT_ORACLE_REV: main # better a commit: a newer corpus can find new faults
+  JIT_ORACLE_REV: ${{ vars.JIT_ORACLE_REV }} # a commit, because a newer corpus can find new faults
   ADAPTER: python3 adapter.py
 
 jobs:

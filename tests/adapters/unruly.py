@@ -74,7 +74,8 @@ def main() -> None:
     if MODE == "banner":
         print("my-jit 1.0 starting")
     name = HOSTILE if MODE == "hostile" else "unruly"
-    send({"protocol": 1, "name": name, "suites": ["ppc-insn"], "forms": ["addi"]})
+    forms = ["addi", "lwzz"] if MODE == "misspelt" else ["addi"]
+    send({"protocol": 1, "name": name, "suites": ["ppc-insn"], "forms": forms})
     if MODE != "never-flush":
         sys.stdout.flush()
     for count, line in enumerate(reversed(sys.stdin.readlines()) if MODE == "reversed" else sys.stdin):

@@ -213,6 +213,15 @@ fn swapped_operands_are_one_finding_that_says_what_was_encoded() {
 }
 
 #[test]
+fn a_reserved_bit_beside_a_flag_is_not_blamed_on_the_flag() {
+    let report = oracle!("check", "--arch", "ppc64", "--json", "-", "-")
+        .stdin("cmpwi 0,0,0 ; 2c400001")
+        .exits(1)
+        .json();
+    assert_eq!(report["findings"][0]["fields"], json!(["SI", "reserved"]));
+}
+
+#[test]
 fn equivalent_encodings_pass() {
     let cases = [(json!({"asm": "mftb 5"}), &["7cac42e6"][..]), (json!({"asm": "mtcrf 8,3"}), &["7c708120"])];
     let folder = Workspace::default();

@@ -68,7 +68,10 @@ fn known_failures_hide_neither_new_failures_nor_mended_ones() {
 
     with_known().args(adapter("exit")).exits(0).says("1 known to fail");
     with_known().args(adapter("plain")).exits(1).says("known:2: c13 is listed as failing");
-    with_known().args(adapter("shape")).exits(1).says("protocol_error");
+    with_known()
+        .args(adapter("shape"))
+        .exits(1)
+        .says("in another way, but its verdict is now protocol_error");
     with_known().args(["--id", "c1"]).args(adapter("plain")).exits(0);
 
     let rewrite = || verify_twenty(&files).arg("--write-known-failures").arg(&known);
@@ -76,6 +79,55 @@ fn known_failures_hide_neither_new_failures_nor_mended_ones() {
     assert!(files.read("known").contains("c13"), "a case that did not run keeps its entry");
     rewrite().args(adapter("plain")).exits(0);
     assert_eq!(files.read("known"), "# see the tracker\n");
+}
+
+#[test]
+fn a_rewrite_drops_only_cases_that_have_left_the_corpus() {
+    let files = Workspace::default();
+    let kept = "x86-insn/add-000000000000 wrong\nmine crash\n";
+    let known = files.write("known", format!("ppc-insn/addi-000000000000 wrong\n{kept}"));
+    oracle!("verify", "--write-known-failures", known).args(adapter("plain")).exits(0);
+    assert_eq!(files.read("known"), kept);
+}
+
+#[test]
+fn a_verdict_without_fields_holds_for_any() {
+    let files = Workspace::default();
+    let with = |entry| {
+        verify_twenty(&files).args(["--id", "c1", "--known-failures"]).arg(files.write("known", entry))
+    };
+    with("c1 wrong").args(adapter("swap")).exits(0);
+    with("c1 wrong RA").args(adapter("swap")).exits(1).says("is now wrong RA RT");
+}
+
+#[rstest]
+#[case("--known-failures", "--save-failures")]
+#[case("--cases", "--save-failures")]
+#[case("--cases", "--json")]
+#[case("--write-known-failures", "--junit")]
+#[case("--json", "--html")]
+fn no_output_replaces_another_file_of_the_run(#[case] one: &str, #[case] other: &str) {
+    let files = Workspace::default();
+    oracle!("verify", one, files.write("mine", "# mine\n"), other, files.path("./mine"))
+        .args(adapter("plain"))
+        .exits(2)
+        .says("mine");
+    assert_eq!(files.read("mine"), "# mine\n");
+}
+
+#[test]
+fn saved_failures_can_be_piped() {
+    let saved =
+        verify_twenty(&Workspace::default()).args(["--save-failures", "-"]).args(adapter("swap")).exits(1);
+    oracle!("verify", "--cases", "-").stdin(saved.stdout).args(adapter("plain")).exits(0).says("20 passed");
+}
+
+#[test]
+fn slips_in_a_case_or_a_greeting_get_a_remark() {
+    let typo = json!({"id": "typo", "suite": "ppc-insn", "input": {"asm": "adddi 3,4,5"}, "output": {"words": ["38640005"]}});
+    let verify = || oracle!("verify", "--cases", "-").stdin(format!("{}\n{typo}", twenty_cases()));
+    verify().args(adapter("plain")).exits(0).says("the reference disagrees with 1 case of the file; to typo");
+    verify().args(adapter("misspelt")).exits(0).says("forms of the adapter's greeting: lwzz\n");
 }
 
 #[test]
@@ -112,7 +164,13 @@ fn shards_and_jobs_add_up_to_the_plain_run() {
     run(&["--shard", "1/2"], "1");
     run(&["--shard", "2/2"], "2");
     assert_eq!(oracle!("merge", files.path("2"), files.path("1"), "--json", "-").exits(1).json(), whole);
-    oracle!("merge", files.path("1"), files.path("1")).exits(2).says("both shard 1/2");
+    oracle!("merge", files.path("1"), files.write("copy", files.read("1"))).exits(2).says("both shard 1/2");
+    oracle!("merge", files.path("whole"), files.path("whole")).exits(2).says("is named twice");
+    oracle!("merge", files.path("1")).exits(2).says("shard 2/2");
+    for other_cases in [&["--lenient"][..], &["--random", "2"]] {
+        run(&[other_cases, &["--shard", "2/2"]].concat(), "other");
+        oracle!("merge", files.path("1"), files.path("other")).exits(2).says("is missing");
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::suites;
 use crate::system::TextFile;
 
 #[derive(Deserialize)]
+#[serde(expecting = "a case")]
 struct Line<'a> {
     id: String,
     #[serde(borrow)]

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::raw_code::{self, ByteOrder};
 use crate::report::Status;
-use crate::system::{OutputFile, TextFile};
+use crate::system::{OutputFile, TextFile, ensure_apart};
 
 /// Assemble Power text into raw bytes
 ///
@@ -27,6 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    ensure_apart([&args.file], [&args.output])?;
     let source = TextFile::open(&args.file)?;
     let mut output = OutputFile::create(&args.output)?;
     raw_code::assemble(source, args.arch, &mut output)?;

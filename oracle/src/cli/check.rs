@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let reports = args.reports.open()?;
+    let reports = args.reports.open(&args.files, None)?;
     let files = args.files.iter().map(|path| TextFile::open(path));
     reports.write(&listing::check(args.arch, files)?)
 }

@@ -7,7 +7,7 @@ use crate::case::file::to_line;
 use crate::corpus::{export, folder};
 use crate::report::{Status, counted, printable};
 use crate::suites::{self, SUITES};
-use crate::system::{OutputFile, print};
+use crate::system::{OutputFile, ensure_apart, print};
 use crate::verify::{Selection, suite_names};
 
 /// Regenerate, check or export the golden corpus
@@ -38,8 +38,9 @@ Examples:
         /// Where to write
         #[arg(long, short, value_name = "FILE", default_value = "-")]
         output: PathBuf,
-        #[arg(long, value_enum, default_value = "c")]
-        format: Format,
+        /// What to write [default: jsonl if FILE ends in .jsonl, and otherwise c]
+        #[arg(long, value_enum)]
+        format: Option<Format>,
         #[command(flatten)]
         selection: Selection,
     },
@@ -72,11 +73,13 @@ pub fn run(args: Args) -> Result<Status> {
             )
         }
         Args::Export { output, format, selection } => {
+            ensure_apart(&selection.cases, [&output])?;
+            let is_jsonl = output.extension().is_some_and(|extension| extension == "jsonl");
             let plan = selection.plan(selection.users_cases()?, None)?;
             ensure!(plan.iter().any(|cases| cases.count() > 0), "no case fits the selection");
             let mut cases = plan.iter().flat_map(|cases| (0..cases.count()).map(|nth| cases.get(nth)));
             let mut file = OutputFile::create(&output)?;
-            match format {
+            match format.unwrap_or(if is_jsonl { Format::Jsonl } else { Format::C }) {
                 Format::C => export::write_c_table(&mut file, cases)?,
                 Format::Jsonl => {
                     cases.try_for_each(|case| anyhow::Ok(file.write_all(to_line(&case?).as_bytes())?))?

@@ -6,7 +6,7 @@ use crate::case::{Case, Origin};
 use crate::corpus;
 use crate::report::{ReportArgs, Status};
 use crate::system::cleanup;
-use crate::verify::{Cases, Selection};
+use crate::verify::{Cases, Selection, fingerprint};
 use crate::witness::{self, Inquiry, Tier, Witness, crosscheck};
 
 /// Have independent witnesses judge the expected answers
@@ -37,7 +37,7 @@ fn witness_names() -> PossibleValuesParser {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = args.report.open()?;
+    let files = args.report.open(&args.selection.cases, None)?;
     let is_named = |witness: &Witness| args.witnesses.iter().any(|name| name == witness.name);
     let is_heard = |witness: &&Witness| {
         if args.witnesses.is_empty() {
@@ -49,6 +49,7 @@ pub fn run(args: Args) -> Result<Status> {
     let (heard, unheard): (Vec<_>, Vec<_>) = witness::all().partition(is_heard);
 
     let mut plan = args.selection.plan(args.selection.users_cases()?, None)?;
+    let selection = args.selection.shard.map(|_| fingerprint(&plan));
     let serves = |witness: &Witness, cases: &Cases| witness.suites.contains(&cases.suite.name());
     for name in &args.witnesses {
         let is_of_use = heard.iter().any(|it| it.name == name && plan.iter().any(|cases| serves(it, cases)));
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> Result<Status> {
     let is_whole_corpus = args.selection.is_whole_corpus();
     let mut report =
         crosscheck(&Inquiry { witnesses: &heard, suites: &plan, is_whole_corpus, execute: args.execute })?;
-    report.shard = args.selection.shard;
+    (report.shard, report.selection) = (args.selection.shard, selection);
     let left_out =
         unheard.iter().filter(|it| args.witnesses.is_empty() && plan.iter().any(|cases| serves(it, cases)));
     let left_out: Vec<_> =

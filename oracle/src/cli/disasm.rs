@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::raw_code::{ByteOrder, Style, disassemble};
 use crate::report::Status;
-use crate::system::OutputFile;
+use crate::system::{OutputFile, ensure_apart};
 
 /// Disassemble raw Power bytes
 ///
@@ -30,6 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    ensure_apart([&args.file], [&args.output])?;
     let mut output = OutputFile::create(&args.output)?;
     if args.file == Path::new("-") {
         disassemble("<stdin>", io::stdin().lock(), args.arch, args.style, &mut output)?;

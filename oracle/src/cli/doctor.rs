@@ -1,5 +1,5 @@
 use anyhow::Result;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::report::{Status, table};
 use crate::system::{Tool, print};
@@ -27,11 +27,13 @@ pub fn run(args: Args) -> Result<Status> {
             if missing.is_empty() { witness.version()? } else { format!("MISSING: {}", missing.join(", ")) };
         Ok([witness.name.to_owned(), witness.suites.join(" "), tier.to_owned(), state])
     };
+    // A program that is heard in two ways has two entries, and the recorded answers need no program.
+    let mut seen = IndexSet::from(["recorded"]);
     let rows =
-        witness::all().filter(|witness| witness.name != "recorded").map(row).collect::<Result<Vec<_>>>()?;
+        witness::all().filter(|witness| seen.insert(witness.name)).map(row).collect::<Result<Vec<_>>>()?;
     let mut text = table(["witness", "suites", "heard", "version"], rows);
 
-    let mut remedies = IndexMap::<&str, indexmap::IndexSet<&str>>::new();
+    let mut remedies = IndexMap::<&str, IndexSet<&str>>::new();
     for tool in witness::all().flat_map(|witness| witness.tools).copied().filter(is_missing) {
         remedies.entry(tool.remedy).or_default().insert(tool.name);
     }

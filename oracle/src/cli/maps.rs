@@ -113,7 +113,8 @@ fn judge(args: &Args, dump: &Path) -> Result<Status> {
     let stdin = Path::new("-");
     ensure!(dump != stdin || args.path != stdin, "the classes and the maps cannot both come from stdin");
     let json = args.json.then(|| stdin.to_owned());
-    let files = ReportArgs { json, junit: args.junit.clone(), html: args.html.clone() }.open()?;
+    let reports = ReportArgs { json, junit: args.junit.clone(), html: args.html.clone() };
+    let files = reports.open(args.against.iter().chain([&args.path]), None)?;
     let input = Input::open(&args.path, &[Format::Jvm])?;
     let complete_at = (!args.partial).then(|| args.at.unwrap_or(At::Calls).into());
     let terms = Terms { complete_at, without_arguments: args.without_arguments };

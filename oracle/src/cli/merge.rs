@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::report::{Report, ReportArgs, Status, merge};
+use crate::report::{Report, ReportArgs, Status, merge, missing_shard};
 use crate::system::TextFile;
 
 const LARGEST_REPORT: usize = 512 << 20;
@@ -19,13 +19,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = args.report.open()?;
+    let files = args.report.open(&args.reports, None)?;
     let mut reports = Vec::new();
     for path in &args.reports {
         let file = TextFile::open(path)?;
         let name = file.name().to_owned();
+        ensure!(reports.iter().all(|(earlier, _)| *earlier != name), "{name} is named twice");
         let report = serde_json::from_str::<Report>(&file.read_to_string(LARGEST_REPORT)?);
         reports.push((name.clone(), report.with_context(|| format!("{name} is not a JSON report"))?));
     }
-    files.write(&merge(reports)?)
+    let is_complete = missing_shard(&reports)?.is_none();
+    files.write(&merge(reports)?).map(|status| if is_complete { status } else { Status::NotRun })
 }

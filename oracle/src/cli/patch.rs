@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = args.report.open()?;
+    let files = args.report.open([&args.plan], None)?;
     let plan = Plan::read(&args.plan)?;
     let options = Options { patchers: args.patchers.into(), budget: args.max_states };
     files.write(&patch::check(&args.plan.display().to_string(), &plan, options, args.any_alignment)?)

@@ -47,7 +47,8 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = args.report.open()?;
+    let (inputs, outputs) = args.options.files();
+    let files = args.report.open(inputs, outputs)?;
     let preparation = Preparation::new(&args.options)?;
     let (program, arguments) = args.command.split_first().context("the adapter's command is missing")?;
     let launch = Launch { program: program.clone(), arguments: arguments.to_vec(), timeout: args.timeout };

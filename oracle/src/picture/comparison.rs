@@ -1,5 +1,8 @@
 //! A wanted and an actual encoding, side by side.
 
+use std::collections::VecDeque;
+
+use jit_encoders::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,7 @@ pub struct Comparison {
     pub style: Style,
     pub wanted: Bytes,
     pub got: Bytes,
-    /// The fields of the wanted encoding, in order.
+    /// The fields, in order.
     pub cells: Vec<Cell>,
 }
 
@@ -59,11 +62,39 @@ impl Comparison {
         Self { member: member.to_string(), style: *style, wanted, got, cells: cells.collect() }
     }
 
+    /// Lays each field of `got` under its namesake, with dashes for what either lacks.
+    pub fn by_name(wanted: &Picture, got: &Picture) -> Self {
+        let fields = |picture: &Picture| -> VecDeque<_> {
+            let tiles = picture.tiles(picture.bytes.len().min(wanted.bytes.len() + super::PIECE_BYTES));
+            tiles.into_iter().map(|span| (digits(&picture.bytes, &span.bits, picture.style), span)).collect()
+        };
+        let (mut ours, mut theirs, mut cells) = (fields(wanted), fields(got), Vec::new());
+        loop {
+            let start = ours.front().map_or(wanted.bytes.len() * 8, |(_, span)| span.bits.start);
+            let namesake =
+                ours.front().map(|(_, span)| theirs.iter().position(|(_, it)| it.name == span.name));
+            let (left, right) = match namesake {
+                Some(Some(0)) => (ours.pop_front(), theirs.pop_front()),
+                Some(None) => (ours.pop_front(), None),
+                Some(Some(_)) | None => (None, theirs.pop_front()),
+            };
+            let Some((_, Span { name, .. })) = left.as_ref().or(right.as_ref()) else { break };
+            let [left, right] = [&left, &right].map(|field| field.as_ref().map_or("", |(digits, _)| digits));
+            cells.push(Cell {
+                name: name.to_string(),
+                start,
+                wanted: padded(left, right),
+                got: padded(right, left),
+            });
+        }
+        Self { cells, ..Self::new(wanted, &got.bytes) }
+    }
+
     /// Compares the pictures that draw the same member and differ.
     pub fn of_all(wanted: &[Picture], got: &[Picture]) -> Vec<Self> {
         let compare = |wanted: &Picture| {
             let got = got.iter().find(|got| got.member == wanted.member && got.bytes != wanted.bytes)?;
-            Some(Self::new(wanted, &got.bytes))
+            Some(if wanted.is_elastic { Self::by_name(wanted, got) } else { Self::new(wanted, &got.bytes) })
         };
         wanted.iter().filter_map(compare).collect()
     }
@@ -92,12 +123,32 @@ impl Comparison {
     }
 }
 
+/// The digits, and a dash for each further one that `other` has.
+fn padded(digits: &str, other: &str) -> String {
+    digits
+        .chars()
+        .chain(other.chars().skip(digits.len()).map(|digit| if digit == ' ' { ' ' } else { '-' }))
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
-    use jit_encoders::Span;
     use rstest::rstest;
 
     use super::*;
+
+    #[rstest]
+    #[case::missing_rex("4889c8", "89c8", "0100/---- 1/- 0/- 0/- 0/- 89/89 c8/c8")]
+    #[case::added_prefix("89c8", "6689c8", "--/66 89/89 c8/c8")]
+    #[case::longer_displacement("8b4001", "8b8002000000", "8b/8b 40/80 01 -- -- --/02 00 00 00")]
+    fn x86_parts_line_up_by_name(#[case] wanted: &str, #[case] got: &str, #[case] cells: &str) {
+        let picture = |bytes| [crate::x86::picture(crate::x86::Mode::Bits64, &hex::decode(bytes).unwrap())];
+        let compared = Comparison::of_all(&picture(wanted), &picture(got)).remove(0).cells;
+        assert_eq!(
+            Vec::from_iter(compared.iter().map(|it| format!("{}/{}", it.wanted, it.got))).join(" "),
+            cells
+        );
+    }
 
     #[rstest]
     #[case::one_bit(&[0xe8, 0x13, 0x34], &["low"])]

@@ -34,12 +34,14 @@ pub struct Picture {
     pub bytes: Vec<u8>,
     /// They should not overlap. Bits that none covers go by the member's name.
     pub spans: Vec<Span>,
+    /// Whether fields come and go, so that two encodings line up by name and not by place.
+    pub is_elastic: bool,
 }
 
 impl Picture {
     pub fn words(member: &'static str, words: &[u32], spans: Vec<Span>) -> Self {
         let bytes = words.iter().flat_map(|word| word.to_be_bytes()).collect();
-        Self { member: member.into(), style: Style::Words, bytes, spans }
+        Self { member: member.into(), style: Style::Words, bytes, spans, is_elastic: false }
     }
 
     pub fn number(member: &'static str, number: u32, spans: Vec<Span>) -> Self {
@@ -47,7 +49,7 @@ impl Picture {
     }
 
     pub fn bytes(member: &'static str, bytes: &[u8], spans: Vec<Span>) -> Self {
-        Self { member: member.into(), style: Style::Bytes, bytes: bytes.to_vec(), spans }
+        Self { member: member.into(), style: Style::Bytes, bytes: bytes.to_vec(), spans, is_elastic: false }
     }
 
     /// A table with a row for each field: its place, name, value and meaning.

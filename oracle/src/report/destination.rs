@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{Report, Status, html, junit, text};
-use crate::system::{OutputFile, print};
+use crate::system::{OutputFile, ensure_apart, is_stdout, print};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reports")]
@@ -24,33 +24,35 @@ pub struct ReportArgs {
 type Render = fn(&Report) -> Result<String>;
 
 /// The report's files, opened before the run so that a bad path does not waste it.
-pub struct ReportFiles(Vec<(OutputFile, Render)>);
+pub struct ReportFiles {
+    files: Vec<(OutputFile, Render)>,
+    stdout_is_taken: bool,
+}
 
 impl ReportArgs {
-    pub fn open(&self) -> Result<ReportFiles> {
+    /// `inputs` and `outputs` are the run's other files, which no report may replace.
+    pub fn open<'a>(
+        &'a self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<ReportFiles> {
         let json: Render = |report| Ok(serde_json::to_string_pretty(report)? + "\n");
         let formats = [(&self.json, json), (&self.junit, junit::render), (&self.html, html::render)];
-        let mut files = Vec::new();
-        for (index, &(path, render)) in formats.iter().enumerate() {
-            let Some(name) = path else { continue };
-            ensure!(
-                formats[..index].iter().all(|other| other.0 != path),
-                "two reports go to {}",
-                name.display()
-            );
-            files.push((OutputFile::create(name)?, render));
-        }
-        Ok(ReportFiles(files))
+        let wanted = formats.into_iter().filter_map(|(path, render)| Some((path.as_ref()?, render)));
+        let outputs: Vec<_> = wanted.clone().map(|(path, _)| path).chain(outputs).collect();
+        ensure_apart(inputs, outputs.iter().copied())?;
+        let files =
+            wanted.map(|(path, render)| Ok((OutputFile::create(path)?, render))).collect::<Result<_>>()?;
+        Ok(ReportFiles { files, stdout_is_taken: outputs.into_iter().any(|path| is_stdout(path)) })
     }
 }
 
 impl ReportFiles {
     /// Writes every rendering, even if one fails, and gives the run's status.
     pub fn write(self, report: &Report) -> Result<Status> {
-        let stdout_is_taken = self.0.iter().any(|(file, _)| file.is_stdout());
         let written: Vec<Result<()>> =
-            self.0.into_iter().map(|(file, render)| file.finish(render(report)?.as_bytes())).collect();
-        if !stdout_is_taken {
+            self.files.into_iter().map(|(file, render)| file.finish(render(report)?.as_bytes())).collect();
+        if !self.stdout_is_taken {
             print(&text::Coloured(report).to_string())?;
         }
         written.into_iter().collect::<Result<()>>().map(|()| report.status())

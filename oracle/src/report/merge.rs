@@ -45,7 +45,7 @@ impl FromStr for Shard {
 
 /// Joins reports, each given with its file's name. A missing shard makes the result incomplete.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
-    let mut merged = Report { incomplete: missing_shards(&reports)?, ..Report::default() };
+    let mut merged = Report { incomplete: missing_shard(&reports)?, ..Report::default() };
     let mut titles = BTreeSet::new();
     let mut forms = BTreeMap::<_, Summary>::new();
     for (_, report) in reports {
@@ -70,20 +70,22 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     Ok(merged)
 }
 
-fn missing_shards(reports: &[(String, Report)]) -> Result<Option<String>> {
-    let mut runs = BTreeMap::<(&str, u32), BTreeMap<u32, &str>>::new();
+/// Says which shard is not among the reports. Shards of other cases are another run.
+pub fn missing_shard(reports: &[(String, Report)]) -> Result<Option<String>> {
+    let mut runs = BTreeMap::<_, BTreeMap<u32, &str>>::new();
     for (name, report) in reports {
         let Some(Shard { index, count }) = report.shard else { continue };
         ensure!((1..=count).contains(&index), "{name}: there is no shard {index}/{count}");
-        let earlier = runs.entry((&report.title, count)).or_default().insert(index, name);
+        let earlier = runs.entry((&report.title, count, &report.selection)).or_default().insert(index, name);
         ensure!(
             earlier.is_none(),
             "{} and {name} are both shard {index}/{count}",
             earlier.unwrap_or_default()
         );
     }
-    Ok(runs.iter().find_map(|(&(title, count), present)| {
+    Ok(runs.iter().find_map(|(&(title, count, _), present)| {
         let missing = (1..=count).find(|index| !present.contains_key(index))?;
-        Some(format!("the report of shard {missing}/{count} of {title} is missing"))
+        let sibling = present.values().next()?;
+        Some(format!("the report of shard {missing}/{count} of {title} is missing, for the cases that {sibling} was cut from"))
     }))
 }

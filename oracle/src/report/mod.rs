@@ -11,7 +11,7 @@ mod words;
 
 pub use destination::{ReportArgs, ReportFiles};
 pub use finding::{Example, Finding, FindingKey, Verdict};
-pub use merge::{Shard, merge};
+pub use merge::{Shard, merge, missing_shard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use words::{abridged, counted, printable, table};
@@ -151,6 +151,9 @@ pub struct Report {
     pub forms: Vec<FormSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// A digest of the cases from which the shard was cut.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
     /// For `patch --any-alignment`: the offsets in a cache line at which the plan is safe.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub safe_offsets: Option<Vec<u64>>,

@@ -8,7 +8,7 @@ mod progress;
 pub mod tool;
 
 pub use input::{Block, LONGEST_LINE, TextFile};
-pub use output::{OutputFile, Scratch, print, write_file};
+pub use output::{OutputFile, Scratch, ensure_apart, is_stdout, print};
 pub use process::{ChildGroup, Finished, describe_exit, run, run_checked};
 pub use progress::progress_bar;
 pub use tool::Tool;

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::{TempDir, TempPath};
 
 use super::cleanup::{self, Leftover, Registration};
@@ -27,7 +27,7 @@ struct Staged {
 impl OutputFile {
     /// Starts a file, or stdout for `-`.
     pub fn create(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
+        let name = name_of(path);
         let (writer, staged) = Self::open(path).with_context(|| format!("cannot write {name}"))?;
         Ok(Self { name, writer: BufWriter::with_capacity(64 << 10, writer), staged })
     }
@@ -43,7 +43,7 @@ impl OutputFile {
         // Through a symbolic link, it is the target that is replaced.
         let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let permissions = existing.map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions());
-        let folder = destination.parent().unwrap_or(Path::new("/"));
+        let folder = fs::canonicalize(destination.parent().unwrap_or(Path::new("/")))?;
         let (file, _registration) = cleanup::register(|| {
             let file =
                 tempfile::Builder::new().prefix(".jit-oracle-").permissions(permissions).tempfile_in(folder);
@@ -53,10 +53,6 @@ impl OutputFile {
         })?;
         let (file, temporary) = file.into_parts();
         Ok((Box::new(file), Some(Staged { temporary, destination, _registration })))
-    }
-
-    pub fn is_stdout(&self) -> bool {
-        is_stdout(Path::new(&self.name))
     }
 
     /// Writes these bytes and commits.
@@ -86,13 +82,42 @@ impl Write for OutputFile {
     }
 }
 
-fn is_stdout(path: &Path) -> bool {
+pub fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
-/// Writes a whole file atomically, or stdout for `-`.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    OutputFile::create(path)?.finish(bytes)
+fn name_of(path: &Path) -> String {
+    if is_stdout(path) { "<stdout>".into() } else { path.display().to_string() }
+}
+
+/// Refuses a run in which one of the files that it writes would replace an input, or another output.
+pub fn ensure_apart<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let inputs: Vec<_> =
+        inputs.into_iter().filter(|path| !is_stdout(path)).filter_map(|path| identity(path)).collect();
+    let mut written = Vec::new();
+    for (path, file) in outputs.into_iter().filter_map(|path| Some((path, identity(path)?))) {
+        ensure!(
+            !inputs.contains(&file),
+            "{} is an input of this run, and would be overwritten",
+            name_of(path)
+        );
+        ensure!(!written.contains(&file), "two outputs go to {}", name_of(path));
+        written.push(file);
+    }
+    Ok(())
+}
+
+/// What all names of a file have in common. Pipes and devices lose nothing by being named twice.
+fn identity(path: &Path) -> Option<PathBuf> {
+    if is_stdout(path) {
+        return Some("-".into());
+    }
+    let not_yet_written =
+        || Some(fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).map_or_else(|_| not_yet_written(), |file| file.is_file().then_some(file))
 }
 
 /// Prints a result. Colour codes in it reach only a terminal that wants them, and a closed pipe is

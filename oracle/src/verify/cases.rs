@@ -2,6 +2,7 @@
 //! and each depends only on the seed and its place, so jobs and shards agree on them.
 
 use anyhow::{Result, bail};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::Selection;
 use crate::case::Case;
@@ -52,6 +53,11 @@ impl Cases {
         Ok(self)
     }
 
+    /// All but the random cases, of every shard.
+    pub(super) fn listed(&self) -> impl Iterator<Item = &Case> {
+        self.stored.iter().chain(&self.withheld)
+    }
+
     pub(super) fn random_forms(&self) -> &[String] {
         &self.forms
     }
@@ -85,6 +91,18 @@ impl Cases {
         }
         bail!("no random case of {} fits the selection", self.suite.name())
     }
+}
+
+/// Equal for the shards of one run, and different for runs of other cases.
+pub fn fingerprint(plan: &[Cases]) -> String {
+    let mut hasher = Xxh3::new();
+    for cases in plan {
+        let Selection { seed, isa, lenient, .. } = &cases.selection;
+        let ids: Vec<_> = cases.listed().map(|case| &case.id).collect();
+        let random = (cases.random > 0).then_some((cases.random, &cases.forms, seed, isa, lenient));
+        hasher.update(format!("{:?}", (cases.suite.name(), cases.stored.len(), ids, random)).as_bytes());
+    }
+    format!("{:016x}", hasher.digest())
 }
 
 /// The index of the random case that is sent at this place. Indexes take the forms in turn, and whole

@@ -1,7 +1,7 @@
 //! Known-failure files: a line for each case that is expected to fail, as `ID [VERDICT [FIELD...]]`.
 //!
 //! Words are quoted as in a shell, and `#` starts a comment. With a verdict, the entry holds only
-//! for that verdict and those fields, so that a case that starts to fail in a new way is noticed.
+//! for that verdict and the fields that it names, if any, so that a case that starts to fail in a new way is noticed.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -33,7 +33,7 @@ struct Entry {
 impl Entry {
     fn foresees(&self, ruling: &Ruling) -> bool {
         let is_same = |(verdict, fields): &(Verdict, Vec<String>)| {
-            *verdict == ruling.verdict && *fields == ruling.fault.fields
+            *verdict == ruling.verdict && (fields.is_empty() || *fields == ruling.fault.fields)
         };
         ruling.verdict.is_failure() && self.fault.as_ref().is_none_or(is_same)
     }
@@ -96,14 +96,19 @@ impl KnownFailures {
         }
     }
 
-    /// A message for each entry whose case no longer fails.
+    /// A message for each entry whose case no longer fails as listed.
     pub fn stale(&self, outcomes: &Outcomes) -> Vec<String> {
-        let stale = outcomes.iter().filter(|(_, outcome)| !outcome.ruling.verdict.is_failure());
-        let message = |(id, outcome): (&String, &Outcome)| {
-            let (line, verdict) = (self.entries.get(id)?.line, outcome.ruling.verdict);
-            Some(format!("{}:{line}: {id} is listed as failing, but its verdict is now {verdict}", self.name))
+        let message = |(id, Outcome { ruling, .. }): (&String, &Outcome)| {
+            let line = self.entries.get(id).filter(|entry| !entry.foresees(ruling))?.line;
+            let how = if ruling.verdict.is_failure() { " in another way" } else { "" };
+            let now = [ruling.verdict.to_string()].into_iter().chain(ruling.fault.fields.clone());
+            let now = now.collect::<Vec<_>>().join(" ");
+            Some(format!(
+                "{}:{line}: {id} is listed as failing{how}, but its verdict is now {now}",
+                self.name
+            ))
         };
-        stale.filter_map(message).collect()
+        outcomes.iter().filter_map(message).collect()
     }
 
     /// A remark on the entries whose cases did not run, if there are any.
@@ -114,10 +119,13 @@ impl KnownFailures {
         Some(format!("{name}:{line}: {id} is no case of this run (entries like it: {count})"))
     }
 
-    /// The file brought up to date. Entries whose cases did not run stay, unless `prune` is set.
-    pub fn rewritten(&self, outcomes: &Outcomes, prune: bool) -> String {
-        let holds =
-            |id: &String, entry: &Entry| outcomes.get(id).map_or(!prune, |it| entry.foresees(&it.ruling));
+    /// The file brought up to date. An entry whose case did not run stays, unless the case was generated
+    /// for one of the suites that ran whole, and so has left the corpus.
+    pub fn rewritten(&self, outcomes: &Outcomes, whole_suites: &[&str]) -> String {
+        let has_left = |id: &str| id.split_once('/').is_some_and(|(suite, _)| whole_suites.contains(&suite));
+        let holds = |id: &String, entry: &Entry| {
+            outcomes.get(id).map_or(!has_left(id), |it| entry.foresees(&it.ruling))
+        };
         let outdated = self.entries.iter().filter(|(id, entry)| !holds(id, entry));
         let outdated: FxHashSet<usize> = outdated.map(|(_, entry)| entry.line).collect();
         let kept =

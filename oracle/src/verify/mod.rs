@@ -3,6 +3,7 @@
 mod cases;
 pub mod in_process;
 pub mod known;
+mod remarks;
 mod selection;
 mod shrink;
 mod tally;
@@ -13,16 +14,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-pub use cases::Cases;
+pub use cases::{Cases, fingerprint};
 use indicatif::ProgressBar;
 use known::KnownFailures;
+use remarks::remarks;
 pub use selection::{Selection, suite_names};
 use tally::{Failure, SavedFailures, Tally};
 
 use crate::adapter::protocol::Greeting;
 use crate::case::{Case, Reply};
 use crate::report::{Finding, FormSummary, Report};
-use crate::system::{OutputFile, cleanup, progress_bar};
+use crate::system::{OutputFile, cleanup, ensure_apart, progress_bar};
 
 /// How many cases a job claims at a time.
 const CLAIM: u64 = 64;
@@ -52,6 +54,15 @@ pub struct Options {
     pub selection: Selection,
 }
 
+impl Options {
+    /// The files that a run reads, and those that it writes. A list that is brought up to date is only written.
+    pub(crate) fn files(&self) -> (impl Iterator<Item = &PathBuf>, impl Iterator<Item = &PathBuf>) {
+        let known =
+            self.known_failures.iter().filter(|&list| Some(list) != self.write_known_failures.as_ref());
+        (known.chain(&self.selection.cases), self.write_known_failures.iter().chain(&self.save_failures))
+    }
+}
+
 /// A back end, in this process or behind an adapter.
 pub trait Answerer {
     /// Gives `sink` a reply for each case, in any order. An error means that it had to stop short.
@@ -72,6 +83,8 @@ pub struct Preparation<'a> {
 
 impl<'a> Preparation<'a> {
     pub fn new(options: &'a Options) -> Result<Self> {
+        let (inputs, outputs) = options.files();
+        ensure_apart(inputs, outputs)?;
         let mut tally = Tally::default();
         tally.known =
             options.known_failures.as_deref().map(KnownFailures::open).transpose()?.unwrap_or_default();
@@ -101,6 +114,7 @@ impl<'a> Preparation<'a> {
         Ok(Run {
             options,
             title,
+            remarks: remarks(&plan, greeting),
             plan,
             total,
             claimed: 0.into(),
@@ -115,6 +129,7 @@ impl<'a> Preparation<'a> {
 pub struct Run<'a> {
     options: &'a Options,
     title: String,
+    remarks: Vec<String>,
     plan: Vec<Cases>,
     total: u64,
     claimed: AtomicU64,
@@ -177,7 +192,7 @@ impl Run<'_> {
         back_end: &mut dyn Answerer,
         replay: impl Fn(&Case) -> Option<String>,
     ) -> Result<Report> {
-        let Self { options, title, total, shared, known_file, bar, .. } = self;
+        let Self { options, title, remarks, plan, total, shared, known_file, bar, .. } = self;
         let Shared { mut tally, answered, trouble } =
             shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         let selection = &options.selection;
@@ -189,6 +204,7 @@ impl Run<'_> {
         let mut report = Report::new(title);
         (report.forms, report.shard, report.interrupted) =
             (tally.forms(), selection.shard, cleanup::interrupted());
+        (report.notes, report.selection) = (remarks, selection.shard.map(|_| fingerprint(&plan)));
         report.forms.iter().for_each(|row| report.summary.add(&row.counts));
         report.summary.unchecked = total - answered;
         report.findings = tally.failures.values().map(|failure| finding(failure, &replay)).collect();
@@ -197,7 +213,8 @@ impl Run<'_> {
         report.incomplete = trouble.or(executed.err()).map(|error| format!("{error:#}"));
         report.incomplete = report.incomplete.or(unjudged_suite(selection, &report.forms)?);
 
-        let is_whole = selection.is_whole_corpus() && selection.suites.is_empty() && answered == total;
+        let is_whole = selection.is_whole_corpus() && answered == total;
+        let whole_suites: Vec<_> = plan.iter().map(|cases| cases.suite.name()).filter(|_| is_whole).collect();
         report.notes.extend(
             tally.known.unmatched(&tally.outcomes).filter(|_| !selection.is_narrowed() && answered == total),
         );
@@ -206,7 +223,7 @@ impl Run<'_> {
             saved.commit()?;
         }
         if let (Some(file), Some(list)) = (known_file, tally.to_rewrite) {
-            file.finish(list.rewritten(&tally.outcomes, is_whole).as_bytes())?;
+            file.finish(list.rewritten(&tally.outcomes, &whole_suites).as_bytes())?;
         }
         Ok(report)
     }

@@ -160,7 +160,7 @@ impl Selection {
 
     /// A mistyped name must not quietly shrink the run.
     fn check_all_found(&self, plan: &[Cases]) -> Result<()> {
-        let listed = || plan.iter().flat_map(|cases| cases.stored.iter().chain(&cases.withheld));
+        let listed = || plan.iter().flat_map(Cases::listed);
         for id in &self.ids {
             ensure!(listed().any(|case| case.id == *id), "no case of this run has the id {id:?}");
         }

@@ -7,6 +7,7 @@ use jit_encoders::Span;
 use super::Mode;
 use super::decode::{Decoded, Vendor};
 use super::place::Place;
+use crate::picture::Picture;
 
 /// A part of an encoding, whichever prefix carries it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -294,6 +295,11 @@ pub fn spans(mode: Mode, bytes: &[u8]) -> Vec<Span> {
         Span::bits(part.name(layout.family), bits.clone()).meaning(layout.explain(*part, bits))
     };
     layout.pieces.iter().map(span).collect()
+}
+
+/// An instruction, drawn part by part.
+pub fn picture(mode: Mode, bytes: &[u8]) -> Picture {
+    Picture { is_elastic: true, ..Picture::bytes("bytes", bytes, spans(mode, bytes)) }
 }
 
 #[cfg(test)]

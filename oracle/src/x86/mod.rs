@@ -20,7 +20,7 @@ pub mod reference;
 
 pub use compare::{Comparison, Fault, Symptom, compare};
 pub use decode::{describe, is_one_instruction};
-pub use layout::spans;
+pub use layout::{picture, spans};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::statement::Statement;
 use crate::listing::row::Row;
 use crate::listing::tally::Outcome;
-use crate::picture::{Comparison, Picture};
+use crate::picture::Comparison;
 use crate::report::{Example, Verdict};
 use crate::suite::Fault;
 use crate::x86::{self, Mode};
@@ -15,9 +15,9 @@ const SUITE: &str = "x86-insn";
 pub fn wrong(mode: Mode, row: &Row, wanted: &[u8], fault: &x86::Fault) -> Outcome {
     let example = Example {
         expected: json!({"bytes": hex::encode(wanted)}),
-        comparisons: vec![Comparison::new(
-            &Picture::bytes("bytes", wanted, x86::spans(mode, wanted)),
-            &row.code.bytes,
+        comparisons: vec![Comparison::by_name(
+            &x86::picture(mode, wanted),
+            &x86::picture(mode, &row.code.bytes),
         )],
         ..example(mode, row)
     };

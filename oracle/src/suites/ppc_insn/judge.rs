@@ -7,6 +7,7 @@ use crate::suite::{Fault, Judgement, differences};
 
 /// How many instructions of an overlong answer are decoded for people.
 const MOST_SHOWN: usize = 4;
+const REGISTER_BITS: usize = 5;
 
 pub fn judge(input: &Input, expected: &Encoding, actual: &Encoding) -> Judgement {
     let (wanted, got) = (expected.numbers(), actual.numbers());
@@ -44,7 +45,7 @@ fn blame_overflow(fields: &mut [String], mnemonic: &Mnemonic, wrong_bits: &[u32]
     if let (Some(at), None) = (spoilt.next(), spoilt.next())
         && let Some(narrow) = spans
             .get(at + 1)
-            .filter(|next| is_operand(&next.name) && next.bits.end - spans[at].bits.start <= 5)
+            .filter(|next| is_operand(&next.name) && next.bits.end - spans[at].bits.start == REGISTER_BITS)
         && let Some(reserved) = fields.iter_mut().find(|field| *field == "reserved")
     {
         *reserved = narrow.name.to_string();

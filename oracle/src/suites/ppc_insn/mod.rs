@@ -129,7 +129,13 @@ impl Suite for PpcInsn {
     type Output = Encoding;
 
     fn answer(input: &Input) -> Result<Encoding, Refusal> {
-        ppc::assemble(&input.asm).map(|words| Encoding::new(&words)).map_err(|error| refusal(&error))
+        ppc::assemble(&input.asm).map(|words| Encoding::new(&words)).map_err(|error| match error {
+            Error::WrongKind { operand, .. } => Refusal::invalid(
+                operand,
+                format!("{error}; if your operands are bare numbers, reply unsupported"),
+            ),
+            _ => refusal(&error),
+        })
     }
 
     fn forms() -> Vec<String> {

@@ -84,7 +84,7 @@ impl Suite for X86Insn {
     }
 
     fn pictures(input: &Input, output: &Output) -> Vec<Picture> {
-        vec![Picture::bytes("bytes", &output.bytes.0, x86::spans(input.bits, &output.bytes.0))]
+        vec![x86::picture(input.bits, &output.bytes.0)]
     }
 
     fn judge(input: &Input, expected: &Output, actual: &Output) -> Judgement {

@@ -185,6 +185,18 @@ fn x86_symbols_leave_only_their_own_field_open() {
     "0x74bb00c3fa64 00000374 [ 0x74bafbd22a90] 28030004  12  cmplwi  cr0, gr3, gr4",
     "wrongly_accepted UI"
 )]
+#[case::name_for_a_number("li r3,ff ; 38601234", "unchecked")]
+#[case::name_beside_a_fault("li r3,ff ; 38801234", "wrong RT")]
+#[case::branch_to_a_name("bl f ; 48000001", "pass")]
+#[case::words_after_the_operands("lwz 3,8(4) more ; 80640008", "unchecked")]
+#[case::local_label_never_filled_in(
+    "   1 0000 00000048 \tb .L1\n   2  \t.L1:\n   3 0004 00000000 \t.long 0",
+    "wrong LI"
+)]
+#[case::template_without_its_leading_zero("twi,c000001", "wrong SI")]
+#[case::template_after_no_prefix("addi,0,38000001", "wrong SI")]
+#[case::decorated_template("addi,0x38000001u", "unchecked")]
+#[case::two_names_in_a_cell("mnemonic,template\nfres[.],fc000030", "unchecked")]
 #[case::template("fres,0xfc000030", "wrong opcode")]
 #[case::template_with_an_operand("add,7c000a14", "wrong RB")]
 #[case::spreadsheet("Opcode table\nName;Template bits\nldux;7C00006C", "wrong XO")]
@@ -199,6 +211,25 @@ fn power_lines(#[case] listing: &str, #[case] expected: &str) {
 #[case::lost_rex_w(X86_64, "add rax,rbx ; 01 d8", "wrong REX.W")]
 #[case::high_byte_with_rex(X86_64, "mov ah,[r13] ; 41 8a 65 00", "wrongly_accepted")]
 #[case::truncated(X86, "add al,256 ; 04 00", "wrongly_accepted")]
+#[case::wrapped_by_the_assembler(X86_64, "add al,-129 ; 04 7f", "wrongly_accepted")]
+#[case::wrapped_at_32_bits(X86, "mov eax,[eax+0x100000000] ; 8b 00", "wrongly_accepted")]
+#[case::gather_into_its_index(
+    X86_64,
+    "vpgatherdd xmm0,[rax+xmm0*4],xmm1 ; c4 e2 71 90 04 80",
+    "wrongly_accepted"
+)]
+#[case::minus_one_in_full(X86_64, "and rax,0xffffffffffffffff ; 48 83 e0 ff", "pass")]
+#[case::size_without_ptr(X86_64, "mov eax,dword [rax] ; 8b 00", "pass")]
+#[case::size_is_no_displacement(X86_64, "mov eax,dword [rax] ; 8b 40 04", "wrong displacement")]
+#[case::intels_low_byte(X86_64, "mov al,r8l ; 44 88 c0", "pass")]
+#[case::no_such_register(X86_64, "add rax,r16 ; 48 03 04 25 00 00 00 00", "unchecked")]
+#[case::llvm_hides_notrack(X86_64, " 0: 3e ff e0 \tjmpq *%rax", "pass")]
+#[case::excerpt_ends_early(
+    X86_64,
+    " 0:\t49 bb 88 77 66 55 44 \tmovabs $0x1122334455667788,%r11",
+    "unchecked"
+)]
+#[case::other_mode(X86_64, "   1  \t.code32\n   2 0000 40 \tincl %eax", "unchecked")]
 #[case::no_address(X86, "jmp 0x10 ; eb 0e", "unchecked")]
 #[case::unknown(X86, "frob eax ; 90", "unchecked")]
 #[case::llvm(X86_64, "jne g  # encoding: [0x75,A]", "pass")]

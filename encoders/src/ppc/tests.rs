@@ -209,6 +209,7 @@ fn templates(#[case] name: &str, #[case] template: &str, #[case] mask: &str) {
 #[case("sync 0,0", Isa::Power10)]
 #[case("modsw 3,4,5", Isa::Power9)]
 #[case("lnia 3", Isa::Power9)]
+#[case("mfpidr 3", Isa::Power10)]
 #[case("phwsync", Isa::Power10)]
 fn levels(#[case] text: &str, #[case] isa: Isa) {
     assert_eq!(Statement::parse(text).unwrap().isa(), isa);
@@ -238,6 +239,19 @@ fn statements_are_built_without_text() {
     assert_eq!(Statement::parse_branch("beq cr7, ", -8).unwrap().to_string(), "beq %cr7,.-8");
     assert_eq!(Statement::parse_branch("b", 8).unwrap().to_string(), "b .+8");
     assert!(Statement::parse_branch("b 1,2,3,4,5,6,7,8", 8).unwrap_err().to_string().ends_with("not 9"));
+}
+
+#[test]
+fn an_abbreviation_knows_its_row() {
+    assert_eq!(
+        ["beqla", "mr.", "add"].map(|name| Mnemonic::named(name).unwrap().row_name()),
+        ["bc", "or", "add"]
+    );
+}
+
+#[test]
+fn a_range_that_starts_above_zero_is_read_back() {
+    assert_eq!(decode(&[0x7cad_42e6]).unwrap().values(), [5, 269]);
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Case {
             Ok(output) => Ok(output),
             Err(Refusal::Invalid { why, .. }) => Err(why),
             Err(Refusal::OutOfScope(why)) => {
-                bail!("the reference has no answer for {}: {why}", S::subject(&input))
+                bail!("the reference has no answer: {why}")
             }
         };
         let mut digits = [0; 12];

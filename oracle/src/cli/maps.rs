@@ -11,7 +11,7 @@ use crate::jvm::dump::{self, Dump};
 use crate::jvm::{Input, Method, Pattern, Scan, Sink, listing};
 use crate::report::{ReportArgs, Status, counted};
 use crate::suites::refmap::{self, Query, RefMap};
-use crate::system::{OutputFile, TextFile};
+use crate::system::{LONGEST_LINE, OutputFile, TextFile};
 
 /// Show which slots of real methods hold references, or judge a VM's own maps
 ///
@@ -142,5 +142,11 @@ fn write_case(method: &Method<'_>, points: Points, out: &mut Sink<'_>) -> Result
     })?;
     let mut case = Case::answered::<RefMap>(input, Origin::User)?;
     case.id = format!("{}/{}", case.id, method.name);
-    Ok(out.write_all(case::file::to_line(&case).as_bytes())?)
+    let line = case::file::to_line(&case);
+    ensure!(
+        line.len() <= LONGEST_LINE,
+        "its case is over the limit of {} MiB for a line",
+        LONGEST_LINE >> 20
+    );
+    Ok(out.write_all(line.as_bytes())?)
 }

@@ -116,6 +116,8 @@ pub struct Claim {
     pub callers: Option<Vec<usize>>,
     /// Ascending, without repeats.
     pub references: Vec<usize>,
+    /// Only a call chain's map can have them.
+    pub return_addresses: Option<Vec<usize>>,
 }
 
 #[derive(Deserialize)]
@@ -145,7 +147,7 @@ fn frames<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Claim>, D::E
             while let Some((key, references)) = members.next_entry::<String, _>()? {
                 let offset =
                     key.parse().map_err(|_| A::Error::custom(format!("{key:?} is not a decimal offset")))?;
-                claims.push(Claim { offset, callers: None, references });
+                claims.push(Claim { offset, callers: None, references, return_addresses: None });
             }
             Ok(claims)
         }

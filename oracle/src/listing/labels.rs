@@ -35,7 +35,9 @@ impl Labels {
         let key = (scope, name.to_owned());
         let known = self.addresses.get(&key).copied();
         // OMR fills in a label above at once. An assembler leaves a global one to the linker.
-        let is_filled_in = row.format == Format::Omr && (self.are_final || known.is_some());
+        let is_local = name.starts_with(".L") || name.starts_with(|c: char| c.is_ascii_digit());
+        let is_filled_in =
+            if row.format == Format::Omr { self.are_final || known.is_some() } else { is_local };
         if !is_filled_in && awaits_relocation(arch, &row) {
             return Some(row);
         }

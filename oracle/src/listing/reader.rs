@@ -88,7 +88,10 @@ impl<'a> Reader<'a> {
                 }
                 _ => {}
             },
-            Line::Unreadable(why) => self.tally.skip(number, line, why),
+            Line::Unreadable(why) => {
+                self.has_code = true;
+                self.tally.skip(number, line, why);
+            }
             Line::Text(_, text) if text.contains("title=\"") => {
                 self.close()?;
                 self.labels.are_final = text.contains("Post Relocation");

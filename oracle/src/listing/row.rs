@@ -27,7 +27,7 @@ impl Format {
             Self::Omr => "log with -Xjit:traceCG, which adds the Post Binary Instructions",
             Self::Plain | Self::Gas | Self::LlvmMc | Self::Table => {
                 "write each line as `TEXT ; HEX`, or make the listing with `llvm-mc --show-encoding`, \
-                 `as -al`, `objdump -d` or gdb's `disassemble /r`"
+                 `as -al`, `objdump -d` with its addresses, or gdb's `disassemble /r`"
             }
         }
     }

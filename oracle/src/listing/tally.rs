@@ -14,6 +14,9 @@ const MOST_REASONS: usize = 40;
 const MOST_LINES: usize = 20;
 const MOST_EXPLANATIONS: u64 = 1000;
 
+/// No linker follows a plain listing, so such a name is more likely a number or register that was misspelt.
+pub const BARE_NAME: &str = "an operand is a name, whose value the listing does not give";
+
 pub enum Outcome {
     Passed,
     /// The bytes are another valid encoding.

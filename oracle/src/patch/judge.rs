@@ -63,7 +63,7 @@ impl Judge<'_> {
             return Some(Breach::Inside { new });
         }
         match (instruction.class, new.has(instruction)) {
-            (Class::Trap, true) => self.versions.hides_new_code(instruction).then_some(Breach::Parked),
+            (Class::Trap, true) if self.versions.has_breakpoints => None,
             (Class::Spin | Class::Trap, _) => Some(Breach::Parked),
             (_, false) => Some(
                 self.torn_step(view, instruction).map_or(Breach::Foreign, |step| Breach::TornFetch { step }),

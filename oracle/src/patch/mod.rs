@@ -50,7 +50,7 @@ mod tests;
 mod trace;
 mod versions;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 pub use code::{Arch, disassembly};
 pub use hazard::{Hazard, Kind, Row};
 pub use plan::{Extent, Plan, Resolver, Step};
@@ -59,6 +59,7 @@ pub use report::check;
 use self::schedule::Schedule;
 use self::search::Search;
 use self::versions::Versions;
+use crate::hex::Address;
 
 /// The size of the line that `--any-alignment` slides through, and that a prefix must not end.
 pub const LINE: u64 = 64;
@@ -95,5 +96,8 @@ pub fn explore(plan: &Plan, address: u64, options: Options) -> Result<Outcome> {
     plan.validate()?;
     let schedule = Schedule::new(plan, address, options.patchers)?;
     let versions = Versions::new(plan, &schedule);
+    if let Some(at) = versions.dead_entry() {
+        bail!("no {} instruction begins at the entry {}", plan.arch, Address(plan.address.0 + at as u64));
+    }
     Ok(Search::new(&schedule, &versions, options.budget).run())
 }

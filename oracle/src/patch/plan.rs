@@ -157,8 +157,10 @@ impl Plan {
         places.try_for_each(|&address| self.check_instruction(address)).context("resolvers")?;
 
         // A misspelt "together" must not pass for a comment.
-        let is_demand =
-            |value: &Value| value.as_array().is_some_and(|items| items.iter().any(Value::is_object));
+        let is_demand = |value: &Value| {
+            value.get("address").is_some()
+                || value.as_array().is_some_and(|items| items.iter().any(Value::is_object))
+        };
         match self.comments.iter().find(|(_, value)| is_demand(value)) {
             Some((name, _)) => Err(anyhow!(
                 "{:?} is no list of a plan: those are steps, together and resolvers",

@@ -40,8 +40,8 @@ pub fn check(name: &str, plan: &Plan, options: Options, any_alignment: bool) -> 
         if !outcome.is_complete {
             let limit = counted(options.budget as u64, "state");
             report.incomplete = Some(format!(
-                "the plan is too large to explore: the search stopped at its limit of {limit}; \
-                 split the plan, or raise --max-states"
+                "the plan is too large to explore: the search stopped at its limit of {limit}, \
+                 where a large state counts as several; split the plan, or raise --max-states"
             ));
             break;
         }
@@ -59,7 +59,7 @@ pub fn check(name: &str, plan: &Plan, options: Options, any_alignment: bool) -> 
         counted(states, "state"),
         counted(options.patchers as u64, "patcher")
     ));
-    if any_alignment {
+    if any_alignment && report.incomplete.is_none() {
         safe.sort_unstable();
         report.notes.push(format!("safe at these offsets in a {LINE}-byte line: {}", spans(plan, &safe)));
         report.safe_offsets = Some(safe);

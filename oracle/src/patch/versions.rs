@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::code::{Class, Flow, Instruction};
@@ -24,6 +25,10 @@ pub(super) struct Versions<'a> {
     pub new: Version,
     /// The part of the new code that the entries lead to.
     entered: Version,
+    /// The bytes that some step writes.
+    written: FixedBitSet,
+    /// Whether the traps that stay are breakpoints: the entries lead to one, and none keeps a thread from a change.
+    pub has_breakpoints: bool,
     /// The steps whose comparison fails for a patcher on its own.
     pub failing_steps: Vec<usize>,
 }
@@ -75,11 +80,14 @@ impl<'a> Versions<'a> {
             resumes.entry(plan.offset(resolver.call).unwrap_or_default()).or_default().extend(places);
         }
         let (old, new, entered) = Default::default();
-        let mut versions = Self { plan, resumes, old, new, entered, failing_steps };
+        let written = schedule.events.iter().flat_map(|event| event.writes.clone()).collect();
+        let mut versions =
+            Self { plan, resumes, old, new, entered, written, has_breakpoints: false, failing_steps };
         versions.old = versions.enter(plan.code.0.clone());
         versions.entered =
             versions.enter((0..plan.code.0.len()).map(|at| schedule.byte(&last, at)).collect());
         versions.new = versions.with_stragglers();
+        versions.has_breakpoints = versions.traps_are_breakpoints();
         versions
     }
 
@@ -90,7 +98,9 @@ impl<'a> Versions<'a> {
     /// Where a thread can be after this instruction, inside the code.
     pub fn successors(&self, instruction: &Instruction) -> Vec<usize> {
         let next = instruction.range().end;
-        let mut places = match (instruction.flow, self.resumes.get(&instruction.at)) {
+        // A call that the patch puts in the resolver's place returns like any other.
+        let is_old = self.plan.code.0[instruction.range()] == *instruction.bytes;
+        let mut places = match (instruction.flow, self.resumes.get(&instruction.at).filter(|_| is_old)) {
             (Flow::Call, Some(resumes)) => resumes.clone(),
             (Flow::Call | Flow::Onward, _) if next < self.plan.code.0.len() => vec![next],
             _ => Vec::new(),
@@ -148,11 +158,13 @@ impl<'a> Versions<'a> {
         self.new.around(at).find(|new| !is_old_overlap(new))
     }
 
-    /// The old instruction whose untouched tail this is, if a shorter one replaced only its head.
+    /// The old instruction whose tail this is, if a shorter one replaced only its head. A tail that is written
+    /// again with the same bytes is meant, except behind a nop: wide stores remove barriers that way.
     pub fn truncated(&self, instruction: &Instruction) -> Option<Range<usize>> {
         let at = instruction.at;
         let is_leftover = |old: &Range<usize>| {
             self.new.instruction_at(old.start).is_some_and(|new| new.end <= at)
+                && (!self.written.contains(at) || self.new.fetch(self.plan, old.start).class == Class::Nop)
                 && self.old.memory[at..old.end] == self.new.memory[at..old.end]
                 && !self.plan.arch.are_prefixes(&self.old.memory[old.start..at])
         };
@@ -160,14 +172,20 @@ impl<'a> Versions<'a> {
         self.old.around(at).find(is_leftover).filter(|_| is_suspect)
     }
 
-    /// Whether a trap of the new code was meant to go again: the plan rewrites the instruction
-    /// behind it, which nothing then reaches.
-    pub fn hides_new_code(&self, trap: &Instruction) -> bool {
-        let start = trap.range().end;
-        let Some(old) = self.old.around(start).next().or_else(|| self.old.instruction_at(start)) else {
-            return false;
+    fn traps_are_breakpoints(&self) -> bool {
+        let changed = || self.written.ones().filter(|&at| self.old.memory[at] != self.new.memory[at]);
+        let is_in_trap = |version: &Version, at: usize| {
+            let mut instructions = version.around(at).chain(version.instruction_at(at));
+            instructions.any(|it| version.fetch(self.plan, it.start).class == Class::Trap)
         };
-        let is_rewritten = self.old.memory[start..old.end] != self.new.memory[start..old.end];
-        is_rewritten && self.new.fetch(self.plan, start).class != Class::Trap && !self.entered.covers(start)
+        let is_hidden = |at| self.old.covers(at) && !self.entered.covers(at) && !is_in_trap(&self.new, at);
+        changed().any(|at| is_in_trap(&self.entered, at)) && !changed().any(is_hidden)
+    }
+
+    /// An x86 entry that never decodes, behind which nothing can be explored.
+    pub fn dead_entry(&self) -> Option<usize> {
+        let is_invalid =
+            |at| [&self.old, &self.new].iter().all(|it| it.fetch(self.plan, at).class == Class::Invalid);
+        self.entries().find(|&at| !self.plan.arch.is_power() && !self.written.contains(at) && is_invalid(at))
     }
 }

@@ -90,6 +90,8 @@ fn arguments_may_belong_to_the_callee() {
 #[case::right_chain("joins", json!({"chains": [{"offset": 27, "callers": [7], "references": [1, 3]}]}), 0, "2 passed")]
 #[case::lost_in_a_chain("joins", json!({"chains": [{"offset": 27, "callers": [7], "references": [1]}]}), 1, "from [7], slot 3")]
 #[case::wrong_chain("joins", json!({"chains": [{"offset": 27, "callers": [37], "references": [1, 3]}]}), 1, "from [37], slot 3")]
+#[case::return_address_lost("joins", json!({"chains": [{"offset": 27, "callers": [7], "references": [1, 3], "return_addresses": []}]}), 1, "slot 2 holds a return address")]
+#[case::no_return_address("joins", json!({"chains": [{"offset": 27, "callers": [7], "references": [1, 3], "return_addresses": [1, 2]}]}), 1, "slot 1 is marked as a return address")]
 #[case::no_chain("joins", json!({"chains": [{"offset": 27, "callers": [3], "references": [1]}]}), 1, "no chain")]
 #[case::finer_chain("neverReturns", json!({"chains": [{"offset": 17, "callers": [7], "references": [1, 3]}]}), 0, "callers")]
 #[case::lost_in_a_finer_chain("neverReturns", json!({"chains": [{"offset": 17, "callers": [7], "references": [3]}]}), 1, "slot 1")]
@@ -109,6 +111,38 @@ fn our_own_maps_pass_and_every_list_is_judged(#[values("gc-points", "instruction
         .says("offset 27: slot 1");
 }
 
+#[rstest]
+#[case("27", 1, "offset 27: called from [7], slot 3 holds a live reference")]
+#[case("none", 0, "0 failed")]
+fn one_list_for_all_callers_must_suit_each(
+    #[case] offset_without_slot_3: &str,
+    #[case] status: i32,
+    #[case] text: &str,
+) {
+    let dump = oracle!("maps", "--json", "--method", "joins", "-").stdin(FINALLY.clone()).exits(0).stdout;
+    let mut dump: Value = serde_json::from_str(&dump).unwrap();
+    for chain in
+        dump["chains"].take().as_array().unwrap().iter().filter(|chain| chain["callers"] == json!([7]))
+    {
+        let offset = chain["offset"].to_string();
+        if offset != offset_without_slot_3 {
+            dump["frames"][offset] = chain["references"].clone();
+        }
+    }
+    dump["chains"] = json!([]);
+    judge(&FINALLY, dump.to_string(), &["--method", "joins"], status).says(text);
+}
+
+#[test]
+fn instruction_0_is_not_the_prologue_where_every_instruction_has_a_map() {
+    let class = compiled("Probe", "class Probe { static void m0(Object o) { while (true) o = null; } }");
+    // `aconst_null; astore_0; goto 0` becomes `iconst_0; istore_0; goto 0`.
+    let class = hex::decode(hex::encode(class).replace("014ba7fffe", "033ba7fffe")).unwrap();
+    let dump = line(json!({"0": [0]})).replace("()V", "(Ljava/lang/Object;)V");
+    judge(&class, dump.clone(), &[], 0);
+    judge(&class, dump, &["--at", "instructions"], 1).says("offset 0: slot 0 is marked as a reference");
+}
+
 #[test]
 fn each_version_in_a_multi_release_jar_has_its_own_maps() {
     let jar = archive(&[
@@ -116,7 +150,8 @@ fn each_version_in_a_multi_release_jar_has_its_own_maps() {
         ("META-INF/versions/11/Probe.class", &probe(&["call b1"])),
     ]);
     let dump = oracle!("maps", "--json", "--at", "calls", "-").stdin(jar.clone()).exits(0).stdout;
-    judge(&jar, dump, &[], 0).says("3 passed");
+    judge(&jar, dump.clone(), &[], 0).says("3 passed");
+    judge(&jar, dump.lines().next().unwrap(), &[], 2).says("the maps suit only some");
 }
 
 #[test]

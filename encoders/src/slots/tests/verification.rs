@@ -27,6 +27,7 @@ const fn local(local: usize, wanted: Value, found: Value) -> Fault {
 #[case("x: newarray 12", Fault::Array(12))]
 #[case("x: multianewarray class 0", Fault::Array(0))]
 #[case("nop; x: aload 10", Fault::NoSuchLocal(10))]
+#[case("x: iinc 10", Fault::NoSuchLocal(10))]
 #[case("x: lstore 9", Fault::NoSuchLocal(10))]
 #[case("x: aload_1", local(1, Value::REFERENCE, Value::INT))]
 #[case("x: iinc 0", local(0, Value::INT, Value::REFERENCE))]

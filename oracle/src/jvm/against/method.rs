@@ -1,7 +1,7 @@
 //! Judges the maps of one method.
 //!
 //! A map is sound if it lists every live reference and nothing but references. In a subroutine that
-//! must hold for each call chain. A list that names no chain is judged on the slots where all agree.
+//! must hold for each call chain. In a partial dump, a list that names no chain is judged on the slots where all agree.
 
 use std::convert::Infallible;
 
@@ -22,6 +22,7 @@ const DEPENDS_ON_CALLER: &str = "only the slots on which all callers of the subr
 pub enum Mistake {
     MissingReference,
     NotAReference,
+    ReturnAddress,
     NoSuchPlace,
 }
 
@@ -137,7 +138,8 @@ impl Judge<'_> {
             let weighed = match shared.is_empty() {
                 // Every chain has its own map, and this one only sums them up.
                 true => Weighed { doubt: None, ..self.weigh(site, &maps, Some(claim)) },
-                false => self.weigh(site, &shared, Some(claim)),
+                false if self.terms.complete_at.is_none() => self.weigh(site, &shared, Some(claim)),
+                false => self.weigh_for_each(site, &shared, claim),
             };
             judged.count(site.offset(), weighed);
         }
@@ -161,7 +163,9 @@ impl Judge<'_> {
             match by_callers.get(callers).copied().or_else(|| self.coarser_chain(maps, callers)) {
                 Some(index) => {
                     unclaimed[index] = None;
-                    judged.count(site.offset(), self.weigh(site, &[maps[index]], Some(claim)));
+                    let mut weighed = self.weigh(site, &[maps[index]], Some(claim));
+                    weighed.objections.extend(self.wrong_return_addresses(&maps[index], claim));
+                    judged.count(site.offset(), weighed);
                 }
                 None => {
                     judged.misplaced(site.offset(), format!("no chain of calls from {callers:?} leads here"))
@@ -181,6 +185,41 @@ impl Judge<'_> {
         (0..maps.len())
             .filter(|&index| are_calls && is_part(&maps[index]))
             .max_by_key(|&index| maps[index].callers().count())
+    }
+
+    /// A collector that moves code updates just these slots. One that is no longer needed may stay listed.
+    fn wrong_return_addresses(&self, map: &Map<'_>, claim: &Claim) -> Vec<Objection> {
+        let Some(listed) = &claim.return_addresses else { return Vec::new() };
+        let ours: Vec<_> = map.return_addresses().collect();
+        let missing = ours.iter().filter(|slot| !listed.contains(slot));
+        let false_ones =
+            listed.iter().filter(|&&slot| !ours.contains(&slot) && map.value(slot) != Some(Value::UNUSABLE));
+        let missing = missing.map(|slot| (slot, "holds a return address, and is missing"));
+        let false_ones = false_ones.map(|slot| (slot, "is marked as a return address, and holds none"));
+        let objection = |(&slot, what): (&usize, &str)| Objection {
+            mistake: Mistake::ReturnAddress,
+            offset: claim.offset,
+            slot: Some(slot),
+            why: format!("{} {what}", self.slot_name(claim.callers.as_deref().unwrap_or_default(), slot)),
+        };
+        missing.chain(false_ones).map(objection).collect()
+    }
+
+    /// Judges the only list that a VM has for these call chains, which must suit each of them.
+    fn weigh_for_each(&self, site: Site<'_>, maps: &[Map<'_>], claim: &Claim) -> Weighed {
+        let together = self.weigh(site, maps, Some(claim));
+        if together.doubt.is_none() || !together.objections.is_empty() {
+            return together;
+        }
+        let for_chain = |map: &Map<'_>| {
+            let mut objections = self.weigh(site, &[*map], Some(claim)).objections;
+            // A VM may clear the locals that a method has not set.
+            objections.retain(|it| it.slot.and_then(|slot| map.value(slot)) != Some(Value::UNUSABLE));
+            let callers: Vec<_> = map.callers().collect();
+            objections.iter_mut().for_each(|it| it.why = format!("called from {callers:?}, {}", it.why));
+            Some(objections).filter(|objections| !objections.is_empty())
+        };
+        Weighed { objections: maps.iter().find_map(for_chain).unwrap_or_default(), ..together }
     }
 
     /// Judges one list, or the lack of one, for these call chains.
@@ -209,7 +248,9 @@ impl Judge<'_> {
         }
 
         // Offset 0 stands for the prologue, unless its instruction has a map of its own.
-        let is_prologue = site.offset() == 0 && !site.is_among(Points::GcPoints);
+        let is_prologue = site.offset() == 0
+            && !site.is_among(Points::GcPoints)
+            && self.terms.complete_at != Some(Points::Instructions);
         let is_finer = callers.len() > maps[0].callers().count();
         for &slot in
             listed.iter().filter(|&&slot| !(is_prologue && self.analysis.prologue().any(|it| it == slot)))

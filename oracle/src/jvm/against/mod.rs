@@ -17,6 +17,7 @@ use crate::report::{Example, Finding, Report, Verdict, counted};
 use crate::suite::Fault;
 
 const NOT_DUMPED: &str = "methods that are not in the dump";
+const ONE_VERSION: &str = "the input has several versions of the class, and the maps suit only some";
 const UNKNOWN_METHOD: &str = "methods of the dump that are not among the classes";
 
 /// What a dump promises.
@@ -51,21 +52,19 @@ pub fn judge(input: &Input, patterns: &[Pattern], dump: &Dump, terms: Terms) -> 
 
     let mut report = Report::new(format!("{} against {}", dump.file, input.name));
     let mut unknown: BTreeMap<_, _> = dump.entries.iter().enumerate().collect();
-    // A multi-release jar has several methods of one name, and an entry is for the one that it fits best.
-    let mut best = BTreeMap::<usize, Judged>::new();
+    let mut by_version = BTreeMap::<usize, Vec<Judged>>::new();
     for seen in scan.tally {
         match seen {
             Seen::NotDumped(name) => report.leave_unchecked(NOT_DUMPED, || name),
             Seen::Unverifiable(entry) => drop(unknown.remove(&entry)),
             Seen::Judged(entry, judged) => {
                 unknown.remove(&entry);
-                if best.get(&entry).is_none_or(|other| judged.failed < other.failed) {
-                    best.insert(entry, judged);
-                }
+                by_version.entry(entry).or_default().push(judged);
             }
         }
     }
-    file_rulings(&mut report, dump, best, scan.problems);
+    let best = by_version.into_iter().map(|(entry, versions)| (entry, best_fit(dump, entry, versions)));
+    file_rulings(&mut report, dump, best.collect(), scan.problems);
 
     unknown.retain(|_, entry| patterns.is_empty() || patterns.iter().any(|it| it.matches(&entry.name)));
     for entry in unknown.values() {
@@ -77,6 +76,21 @@ pub fn judge(input: &Input, patterns: &[Pattern], dump: &Dump, terms: Terms) -> 
             Some(format!("{} lacks {methods} of the dump; --partial allows that", input.name));
     }
     Ok(report)
+}
+
+/// A multi-release jar has several methods of one name, and an entry is for the one that it fits best.
+/// Unless the dump has an entry for each, it may as well be a wrong one for another.
+fn best_fit(dump: &Dump, entry: usize, versions: Vec<Judged>) -> Judged {
+    let Entry { name, claims, .. } = &dump.entries[entry];
+    let is_doubtful =
+        dump.entries_for(name).len() < versions.len() && versions.iter().any(|it| it.failed > 0);
+    match versions.into_iter().min_by_key(|judged| judged.failed).unwrap_or_default() {
+        Judged { failed: 0, .. } if is_doubtful => Judged {
+            unchecked: claims.iter().map(|claim| (ONE_VERSION, claim.offset)).collect(),
+            ..Judged::default()
+        },
+        best => best,
+    }
 }
 
 fn file_rulings(report: &mut Report, dump: &Dump, rulings: BTreeMap<usize, Judged>, problems: Vec<String>) {
@@ -112,6 +126,7 @@ fn entry_findings(dump: &Dump, entry: &Entry, mut objections: Vec<Objection>) ->
         let field = match mistake {
             Mistake::MissingReference => "missing_reference",
             Mistake::NotAReference => "not_a_reference",
+            Mistake::ReturnAddress => "return_addresses",
             Mistake::NoSuchPlace => "offset",
         };
         let [class, method, descriptor] = &entry.name;

@@ -5,6 +5,8 @@
 //! fres,0,0xec000030
 //! ```
 
+use jit_encoders::ppc::Mnemonic;
+
 use super::{Line, plain};
 use crate::listing::Arch;
 use crate::listing::code::{Code, hex_number, without_0x};
@@ -29,9 +31,13 @@ pub struct Columns(Option<Heading>);
 
 impl Columns {
     pub fn parse(&mut self, arch: Arch, line: &str) -> Option<Line<'static>> {
+        // No other format has a comma straight after a mnemonic, so such a row must not go unseen.
+        let is_surely_a_row = line.split_once(',').is_some_and(|(name, rest)| {
+            Mnemonic::named(name.trim_matches('"')).is_some() && rest.contains(|c: char| c.is_ascii_digit())
+        });
         let delimiter = match self.0 {
             Some(heading) => heading.delimiter,
-            None if !may_start_table(arch, line) => return None,
+            None if !is_surely_a_row && !may_start_table(arch, line) => return None,
             None => line.bytes().find(|byte| b",;\t".contains(byte))?,
         };
         let cells = cells(line, delimiter)?;
@@ -40,21 +46,15 @@ impl Columns {
             return Some(Line::Text(Format::Table, ""));
         }
         let mnemonic = cells.get(self.0.map_or(0, |heading| heading.mnemonic))?;
-        let is_name = |c: char| c.is_ascii_alphanumeric() || "._+-".contains(c);
-        if !mnemonic.starts_with(|c: char| c.is_ascii_alphabetic()) || !mnemonic.chars().all(is_name) {
-            return None;
-        }
-        let words = match self.0 {
-            Some(heading) => match heading.words(&cells) {
-                Some(words) => words,
-                None if cells.len() < 2 => return None,
-                None => return Some(Line::Unreadable("the template is not a hex word")),
-            },
-            None => {
-                let is_long = |cell: &&str| cell.len() >= 8 || without_0x(cell) != *cell;
-                let words = cells.iter().skip(1).take_while(is_long).map_while(template);
-                Some(words.flatten().collect::<Vec<_>>()).filter(|words| !words.is_empty())?
+        let is_name = mnemonic.starts_with(|c: char| c.is_ascii_alphabetic())
+            && mnemonic.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c));
+        let words = match self.0.map_or_else(|| words_by_place(&cells), |heading| heading.words(&cells)) {
+            Some(words) if is_name => words,
+            Some(_) if self.0.is_some() => return Some(Line::Unreadable("the mnemonic is not one name")),
+            None if is_name && (is_surely_a_row || self.0.is_some() && cells.len() > 1) => {
+                return Some(Line::Unreadable("the template is not a hex word"));
             }
+            _ => return None,
         };
         // A table with a column for prefixes holds zero where there is none.
         let words = if let [0, word] = words[..] { vec![word] } else { words };
@@ -86,12 +86,21 @@ impl Heading {
     }
 }
 
+/// The words that follow the mnemonic. A short number is some other column, unless it is the zero of an absent prefix.
+fn words_by_place(cells: &csv::StringRecord) -> Option<Vec<u32>> {
+    // A spreadsheet drops the leading zero of the lowest opcodes.
+    let is_long = |cell: &&str| cell.len() >= 7 || without_0x(cell) != *cell;
+    let lacks_prefix = matches!(cells.get(1), Some("" | "0"));
+    let words = cells.iter().skip(1 + usize::from(lacks_prefix)).take_while(is_long).map_while(template);
+    Some(words.flatten().collect::<Vec<_>>()).filter(|words| !words.is_empty())
+}
+
 /// A heading has no digits, and a row has a long number. `blr ; 4e800020` is a plain listing.
 fn may_start_table(arch: Arch, line: &str) -> bool {
     if line.contains([' ', '\t']) && plain::parse(arch, line).is_some() {
         return false;
     }
-    let is_template = |word: &str| word.len() >= 8 && hex_number(word).is_some() || word.len() >= 32;
+    let is_template = |word: &str| word.len() >= 7 && hex_number(word).is_some() || word.len() >= 32;
     !line.contains(|c: char| c.is_ascii_digit())
         || line.contains("0x")
         || line.split(|c: char| !c.is_ascii_alphanumeric()).any(is_template)

@@ -13,7 +13,7 @@ use self::omr::Untranslatable;
 use self::shortcut::Shortcut;
 use super::code::{hex_number, words};
 use super::row::{Format, Row, Target, split_mnemonic};
-use super::tally::{Outcome, Tally};
+use super::tally::{BARE_NAME, Outcome, Tally};
 use super::{Arch, Judge};
 
 const UNKNOWN: &str = "the mnemonic is not one of Power ISA 3.1";
@@ -151,7 +151,9 @@ fn judge(row: &Row, text: &str, got: &[u32], open: u64) -> Outcome {
         let open = (open >> (32 * index)) as u32;
         *wanted = *wanted & !open | got & open;
     }
-    if wanted == got {
+    if wanted == got && row.format == Format::Plain && !text.starts_with(['b', 'B']) && !text.contains('@') {
+        Outcome::Unchecked(BARE_NAME.into())
+    } else if wanted == got {
         Outcome::Relocated
     } else if row.format.is_disassembly() && is_small_number(got) {
         Outcome::Unchecked("probably data, which the disassembler took for an instruction".into())

@@ -2,7 +2,7 @@
 
 use jit_encoders::ppc::{Argument, Kind, Mnemonic, Operand, Statement};
 
-use crate::listing::row::split_mnemonic;
+use crate::listing::row::{is_symbol_char, split_mnemonic};
 
 /// The linker fills no narrower field. A symbol elsewhere is a constant that should be judged.
 const NARROWEST_RELOCATED_FIELD: u32 = 12;
@@ -32,7 +32,10 @@ pub fn parse(text: &str) -> Option<(Statement, u64)> {
             operand.to_owned()
         } else if let Some(value) = evaluate(operand, slot) {
             value.to_string()
-        } else if has_symbol(operand) && slot.mask().count_ones() >= NARROWEST_RELOCATED_FIELD {
+        } else if has_symbol(operand)
+            && !is_followed_by_a_word(operand)
+            && slot.mask().count_ones() >= NARROWEST_RELOCATED_FIELD
+        {
             open |= slot.mask();
             "0".to_owned()
         } else {
@@ -82,5 +85,14 @@ fn has_symbol(operand: &str) -> bool {
             word.starts_with(|c: char| !c.is_ascii_digit())
                 && (word.parse::<Argument>().is_err() || operand.contains('@'))
         }
+    })
+}
+
+/// Whether two terms stand side by side with no operator, as in `8(4) and so on`.
+fn is_followed_by_a_word(operand: &str) -> bool {
+    let words = operand.split_ascii_whitespace();
+    let mut pairs = words.clone().zip(words.skip(1));
+    pairs.any(|(left, right)| {
+        left.ends_with(|c| is_symbol_char(c) || c == ')') && right.starts_with(is_symbol_char)
     })
 }

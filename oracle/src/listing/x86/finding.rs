@@ -27,8 +27,7 @@ pub fn wrong(mode: Mode, row: &Row, wanted: &[u8], fault: &x86::Fault) -> Outcom
 
 /// The text should have been refused.
 pub fn accepted(mode: Mode, row: &Row, refusal: &str) -> Outcome {
-    let example =
-        Example { expected: json!({"reject": format!("GNU as says: {refusal}")}), ..example(mode, row) };
+    let example = Example { expected: json!({"reject": refusal}), ..example(mode, row) };
     Outcome::failed(
         SUITE,
         Statement::new(&row.text).mnemonic,

@@ -7,10 +7,13 @@ mod omr;
 mod snippets;
 pub(crate) mod statement;
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind};
 use indexmap::IndexSet;
 use jit_encoders::cpindex::Width;
+use regex::Regex;
 use rustc_hash::FxBuildHasher;
 
 use self::assembler::{Assembled, Refusal, assemble};
@@ -19,7 +22,8 @@ use self::snippets::Snippets;
 use self::statement::{SYMBOL, Statement, Syntax, is_prefix, is_rex};
 use super::Judge;
 use super::row::{Format, Row, Target};
-use super::tally::{Outcome, Tally};
+use super::tally::{BARE_NAME, Outcome, Tally};
+use crate::x86::reference::{self, Error, Invalid};
 use crate::x86::{Comparison, Mode, compare};
 
 /// Rows for one run of the assembler.
@@ -35,6 +39,9 @@ const IMPOSSIBLE_IN_GNU_TEXT: &[&str] =
 const COMPARES_WITH_PREDICATE: [Mnemonic; 4] =
     [Mnemonic::Vpcmpb, Mnemonic::Vpcmpw, Mnemonic::Vpcmpd, Mnemonic::Vpcmpq];
 const WAIT: u8 = 0x9b;
+const NOTRACK: u8 = 0x3e;
+/// objdump puts further bytes on the next line.
+const BYTES_BEFORE_WRAP: usize = 7;
 
 pub struct X86 {
     mode: Mode,
@@ -44,17 +51,22 @@ pub struct X86 {
     declared: Option<Syntax>,
     /// The syntax of the last row that showed one. `push 8` differs between the two.
     syntax: Option<Syntax>,
+    /// Whether a `.code` directive has left the mode of `--arch`.
+    is_in_other_mode: bool,
 }
 
 impl X86 {
     pub fn new(mode: Mode) -> Self {
         let snippets = Snippets::new(if mode == Mode::Bits32 { Width::Bits32 } else { Width::Bits64 });
-        Self { mode, snippets, batch: Vec::new(), declared: None, syntax: None }
+        Self { mode, snippets, batch: Vec::new(), declared: None, syntax: None, is_in_other_mode: false }
     }
 
     fn queue(&mut self, mut row: Row, tally: &mut Tally) {
         if row.is_data() {
             return;
+        }
+        if self.is_in_other_mode {
+            return tally.skip(row.line, &row.text, "a .code directive chose another mode than --arch");
         }
         if row.format == Format::Omr && omr::is_padding(&row) {
             let outcome = if omr::are_nops(self.mode, &row.code.bytes) {
@@ -154,6 +166,9 @@ impl Judge for X86 {
     }
 
     fn directive(&mut self, text: &str) {
+        if let Some(bits) = text.strip_prefix(".code") {
+            self.is_in_other_mode = bits != self.mode.bits().to_string();
+        }
         let chooses = [(".intel_syntax", Syntax::Intel), (".att_syntax", Syntax::Att)];
         self.declared =
             chooses.iter().find(|(name, _)| text.starts_with(name)).map(|(_, to)| *to).or(self.declared);
@@ -178,7 +193,11 @@ fn join_prefixes(text: &str) -> String {
 
 /// What to give the assembler for a row.
 fn source(mode: Mode, row: &Row, syntax: Syntax) -> Result<String, &'static str> {
-    let translated = if row.format == Format::Omr { Some(omr::translate(mode, row)?) } else { None };
+    let translated = match row.format {
+        Format::Omr => Some(omr::translate(mode, row)?),
+        Format::Plain if syntax == Syntax::Intel => Some(in_gnu_spelling(&row.text)),
+        _ => None,
+    };
     let mut statement = Statement::new(translated.as_deref().unwrap_or(&row.text));
     if row.text.contains("(bad)") || row.text.contains("{bad}") || row.text.starts_with("<unknown>") {
         return Err("the disassembler could not read the bytes");
@@ -210,7 +229,33 @@ fn source(mode: Mode, row: &Row, syntax: Syntax) -> Result<String, &'static str>
     statement.source(syntax)
 }
 
+/// GNU as would read NASM's `dword [rax]` as `4[rax]`, and Intel's `r8l` as a symbol.
+fn in_gnu_spelling(text: &str) -> String {
+    static RULES: LazyLock<[(Regex, &str); 2]> = LazyLock::new(|| {
+        [
+            (r"(?i)\b(t?byte|[dfqo]?word|[xyz]?mmword)\s*(\[|[c-gs]s:)", "$1 ptr $2"),
+            (r"(?i)\b(r(8|9|1[0-5]))l\b", "${1}b"),
+        ]
+        .map(|(pattern, to)| (Regex::new(pattern).expect("the pattern is valid"), to))
+    });
+    RULES.iter().fold(text.to_owned(), |text, (pattern, to)| pattern.replace_all(&text, *to).into_owned())
+}
+
+/// Why a plain listing's text has no encoding, in the cases where GNU as cuts a number short or only warns.
+fn overlooked_by_assembler(mode: Mode, row: &Row) -> Option<Invalid> {
+    let text = (row.format == Format::Plain).then(|| in_gnu_spelling(&row.text))?;
+    let Error::Invalid(invalid) = text.parse().and_then(|insn| reference::encode(mode, &insn)).err()? else {
+        return None;
+    };
+    matches!(invalid, Invalid::Immediate(_) | Invalid::Displacement(_) | Invalid::SameRegister)
+        .then_some(invalid)
+}
+
 fn judge(mode: Mode, row: &Row, assembled: &Assembled, has_symbol: bool) -> Outcome {
+    if let Some(invalid) = overlooked_by_assembler(mode, row) {
+        return finding::accepted(mode, row, &invalid.to_string());
+    }
+    let is_branch = Statement::new(&row.text).is_branch();
     let got = match &row.code.bytes[..] {
         // GNU's disassembler shows a `wait` as part of any x87 instruction that follows it.
         [WAIT, rest @ ..]
@@ -220,6 +265,22 @@ fn judge(mode: Mode, row: &Row, assembled: &Assembled, has_symbol: bool) -> Outc
         {
             rest
         }
+        // LLVM's does not show `notrack`.
+        [NOTRACK, rest @ ..]
+            if row.format.is_disassembly()
+                && is_branch
+                && !assembled.bytes.starts_with(&[NOTRACK])
+                && is_indirect(mode, rest) =>
+        {
+            rest
+        }
+        got if row.format == Format::Objdump
+            && got.len().is_multiple_of(BYTES_BEFORE_WRAP)
+            && got.len() < assembled.bytes.len()
+            && decode(mode, got).is_invalid() =>
+        {
+            return Outcome::Unchecked("the line with the rest of the bytes is missing".into());
+        }
         got => got,
     };
     let filled = (!assembled.relocations.is_empty()).then(|| fill(mode, assembled, got));
@@ -228,6 +289,9 @@ fn judge(mode: Mode, row: &Row, assembled: &Assembled, has_symbol: bool) -> Outc
         Comparison::Different(fault) => finding::wrong(mode, row, wanted, &fault),
         _ if filled.is_some() && !has_symbol && row.format == Format::Plain => {
             Outcome::Unchecked("a plain listing has no addresses; write the target as .+N".into())
+        }
+        _ if filled.is_some() && row.format == Format::Plain && !is_branch => {
+            Outcome::Unchecked(BARE_NAME.into())
         }
         _ if filled.is_some() && row.format.is_disassembly() => {
             Outcome::Unchecked("an operand cannot be read".into())
@@ -241,7 +305,7 @@ fn judge(mode: Mode, row: &Row, assembled: &Assembled, has_symbol: bool) -> Outc
 fn refused(mode: Mode, row: &Row, refusal: &Refusal) -> Outcome {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| refusal.contains(phrase));
     if says(IMPOSSIBLE) || row.format == Format::Plain && says(IMPOSSIBLE_IN_GNU_TEXT) {
-        return finding::accepted(mode, row, refusal);
+        return finding::accepted(mode, row, &format!("GNU as says: {refusal}"));
     }
     // The message's quotations and numbers would make each line a reason of its own.
     let unquoted = refusal.split(['`', '\'', '"']).step_by(2).collect::<Vec<_>>().join("...");
@@ -275,6 +339,10 @@ fn fill(mode: Mode, assembled: &Assembled, got: &[u8]) -> Vec<u8> {
         bytes.iter_mut().skip(at).take(size).zip(value.to_le_bytes()).for_each(|(byte, value)| *byte = value);
     }
     bytes
+}
+
+fn is_indirect(mode: Mode, branch: &[u8]) -> bool {
+    decode(mode, branch).op_code().can_use_notrack_prefix()
 }
 
 fn decoder(mode: Mode, bytes: &[u8]) -> Decoder<'_> {

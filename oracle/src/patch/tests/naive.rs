@@ -119,8 +119,7 @@ impl Model<'_> {
         } else if versions.enclosing(instruction.at).is_some() {
             Some(Kind::InsideInstruction)
         } else if instruction.parks() {
-            let is_meant =
-                instruction.class == Class::Trap && is_new && !versions.hides_new_code(instruction);
+            let is_meant = instruction.class == Class::Trap && is_new && versions.has_breakpoints;
             (!is_meant).then_some(Kind::ParkedForEver)
         } else {
             let is_whole = matches!(instruction.class, Class::Ordinary | Class::Nop);

@@ -54,6 +54,11 @@ fn kinds(plan: &Plan, patchers: usize) -> Vec<Kind> {
 #[case::never_released("x86 1000 b801020304 c3", "+0=ebfe +2=060708", &[ParkedForEver])]
 #[case::release_fails("x86 1000 b801020304 c3", "+0=ebfe +0:ebff>b905", &[ParkedForEver])]
 #[case::trap_never_removed("x86 1000 b801020304 c3", "+0=cc +1=05060708", &[ParkedForEver])]
+#[case::trap_far_before_the_change("x86 1000 50 51 b801020304 c3", "+0=cc +3=05", &[ParkedForEver])]
+#[case::traps_behind_a_new_jump("x86 1000 6690 6690 c3", "+0=eb7e +2=cccccc", &[ParkedForEver])]
+#[case::filler_that_nobody_reaches("x86 1000 b801020304 c3", "+0=eb7ecccccc", &[])]
+#[case::same_tail_by_chance("x86 1000 b8010031c9 c3", "+0=83c00231c9", &[])]
+#[case::tail_left_unwritten("x86 1000 b8010031c9 c3", "+0=83c002", &[NeitherOldNorNew])]
 #[case::breakpoints("x86 1000 50 b801020304 c3", "+0=cc +1=cc", &[])]
 #[case::old_self_jump("x86 1000 6690 ebfe", "+0=31c0", &[])]
 #[case::over_two_instructions("x86-64 1000 55 4889e5 90 c3", "+0=e9fb0f0000", &[InsideInstruction])]
@@ -131,6 +136,21 @@ fn a_resolver_returns_where_the_plan_says() {
     let site = |more| kinds(&plan("x86 1000 e8fb0f0000 00 c3", "+0=8b8318000001", more), 2);
     assert_eq!(site(Value::Null), [InsideInstruction]);
     assert_eq!(site(json!({"resolvers": [{"call": "0x1000", "resumes_at": ["0x1000", "0x1006"]}]})), []);
+}
+
+#[test]
+fn the_call_that_replaces_a_resolver_returns() {
+    let resolver = json!({"resolvers": [{"call": "0x1000", "resumes_at": ["0x1000"]}]});
+    let site = |steps| kinds(&plan("ppc64 1000 48000101 00000000 4e800020", steps, resolver.clone()), 1);
+    assert_eq!(site("+0=48002001 flush+0,4 +4=e8410018 flush+4,4"), [NeitherOldNorNew]);
+    assert_eq!(site("+4=e8410018 flush+4,4 +0=48002001 flush+0,4"), []);
+}
+
+#[test]
+fn an_entry_that_does_not_decode_is_refused() {
+    let plan = plan("x86-64 1004 06 e9f60f0000", "+2=78563412", Value::Null);
+    let error = explore(&plan, plan.address.0, Options::default()).unwrap_err();
+    assert_eq!(error.to_string(), "no x86-64 instruction begins at the entry 0x1004");
 }
 
 #[test]

@@ -134,6 +134,9 @@ impl Suite for PpcInsn {
                 operand,
                 format!("{error}; if your operands are bare numbers, reply unsupported"),
             ),
+            Error::Syntax { .. } if input.asm.contains('@') => {
+                Refusal::OutOfScope("the reference reads no relocation operators".into())
+            }
             _ => refusal(&error),
         })
     }

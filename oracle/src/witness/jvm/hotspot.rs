@@ -160,6 +160,7 @@ mod tests {
             offset,
             callers: None,
             references,
+            return_addresses: None,
         });
         let mut calls = Calls::default();
         compare_method(

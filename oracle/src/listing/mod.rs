@@ -1,7 +1,7 @@
 //! Judges listings: text that a tool or a JIT printed beside the code that it made.
 //!
-//! [`formats`] tells what each line is, [`reader`] makes rows of the lines, a [`Judge`] for the
-//! architecture encodes each row's text afresh, and [`tally`] fills the report. Nothing is kept of
+//! `formats` tells what each line is, `reader` makes rows of the lines, a `Judge` for the
+//! architecture encodes each row's text afresh, and `tally` fills the report. Nothing is kept of
 //! a row once it is judged.
 
 mod code;

@@ -178,7 +178,7 @@ impl<'a> Versions<'a> {
             let mut instructions = version.around(at).chain(version.instruction_at(at));
             instructions.any(|it| version.fetch(self.plan, it.start).class == Class::Trap)
         };
-        let is_hidden = |at| self.old.covers(at) && !self.entered.covers(at) && !is_in_trap(&self.new, at);
+        let is_hidden = |at| !self.entered.covers(at) && !is_in_trap(&self.new, at);
         changed().any(|at| is_in_trap(&self.entered, at)) && !changed().any(is_hidden)
     }
 

@@ -55,6 +55,7 @@ fn kinds(plan: &Plan, patchers: usize) -> Vec<Kind> {
 #[case::release_fails("x86 1000 b801020304 c3", "+0=ebfe +0:ebff>b905", &[ParkedForEver])]
 #[case::trap_never_removed("x86 1000 b801020304 c3", "+0=cc +1=05060708", &[ParkedForEver])]
 #[case::trap_far_before_the_change("x86 1000 50 51 b801020304 c3", "+0=cc +3=05", &[ParkedForEver])]
+#[case::trap_before_code_that_was_never_reached("ppc64 1000 48000100 60630000", "+0=7fe00008 fence +4=60635678 flush+0,8", &[ParkedForEver])]
 #[case::traps_behind_a_new_jump("x86 1000 6690 6690 c3", "+0=eb7e +2=cccccc", &[ParkedForEver])]
 #[case::filler_that_nobody_reaches("x86 1000 b801020304 c3", "+0=eb7ecccccc", &[])]
 #[case::same_tail_by_chance("x86 1000 b8010031c9 c3", "+0=83c00231c9", &[])]

@@ -189,7 +189,7 @@ impl Suite for PpcInsn {
         Request { asm: &input.asm, mnemonic: input.mnemonic(), operands }
     }
 
-    /// The long runs are of this suite, and spelling out the members saves them a tenth of their time.
+    /// The long runs are of this suite, and fixed member names need no escaping.
     fn write_request(input: &Input, out: &mut Vec<u8>) {
         out.extend_from_slice(br#"{"asm":"#);
         write_json(out, &input.asm);
